@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.dashboard.conftest import new_team
 from tests.dashboard.pages import follow, heading, press
+from tests.support.servers import eventually
 
 
 def test_an_entry_made_in_the_browser_is_found_over_mcp(team, open_page):
@@ -162,8 +163,7 @@ def test_the_form_takes_no_text_that_a_save_under_way_would_drop(team, open_page
     expect(content).not_to_be_focused()
     page.keyboard.type(" More.")
     expect(content).to_have_value("Mine.")
-    while not held:
-        page.wait_for_timeout(20)
+    eventually(lambda: page.evaluate("null") or held)  # routes are handled only during a call to the page
     held[0].fulfill(status=502)
     expect(page.get_by_role("alert")).to_contain_text("did not answer")
     expect(content).to_be_focused()

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from inkwell.domain.errors import Conflict
+from tests.support.servers import eventually
 
 ROOT = Path(__file__).parents[2]
 
@@ -45,9 +46,14 @@ def test_four_processes_lose_nothing_and_fork_nothing(memory):
     chain = memory.add("Counter", tags=["chain"])
     writers = [start_writer(memory.folder, f"p{number}", chain, 25) for number in range(4)]
     release(writers)
-    while any(writer.poll() is None for writer in writers):
+
+    def writing():
+        return any(writer.poll() is None for writer in writers)
+
+    while writing():
         memory.base.rebuild()
-        time.sleep(0.1)
+        size = memory.base.size()
+        eventually(lambda size=size: memory.base.size() != size or not writing())  # the writers' turn
     writes = [write for writer in writers for write in acknowledged(writer)]
     assert [writer.returncode for writer in writers] == [0] * 4
     assert sum(write["action"] == "created" for write in writes) == 100

@@ -2,6 +2,7 @@ import shutil
 import subprocess
 import time
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 
@@ -18,8 +19,9 @@ def watched(request, memory, monkeypatch):
     if request.param == "events that never come":
         monkeypatch.setattr(Watcher, "_by_base", lambda *_: {})
     memory.write_file("ready.md", "ready", reconcile=False)
-    with closing(Watcher(lambda: [memory.base], always_poll=request.param == "polling")):
-        time.sleep(0.5)
+    asked_each_round = Mock(return_value=[memory.base])
+    with closing(Watcher(asked_each_round, always_poll=request.param == "polling")):
+        eventually(lambda: asked_each_round.call_count > 1)  # the first starts the watch and scans
         yield memory
 
 
@@ -54,16 +56,21 @@ def test_a_git_checkout_of_a_thousand_files_is_taken_in(memory):
             eventually(lambda total=total: memory.list()["total"] == total)
 
 
-def test_a_save_by_rename_is_one_reindex_with_no_passing_deletion(watched):
+def test_a_save_by_rename_is_one_reindex_with_no_passing_deletion(watched, monkeypatch):
+    def finish_the_save(seconds_allowed):
+        if seconds_allowed > 0.12 and not file.exists():  # what a slow editor needs
+            file.write_text("narwhal")
+
+    monkeypatch.setattr("inkwell.memory.live_index.time", Mock(wraps=time, sleep=finish_the_save))
     file = watched.write_file("note.md", "walrus", reconcile=False)
     (entry_id,) = eventually(lambda: watched.found("walrus"))
     rows_before = watched.base.read(Catalog.last_row)
     (watched.entries / ".note.md.swp").write_bytes(b"\0swap")
     file.rename(watched.entries / "note.md~")
-    time.sleep(0.12)
-    file.write_text("narwhal")
+    eventually(file.exists)
     while not watched.found("narwhal"):
         assert entry_id in watched.ids()
-    time.sleep(0.8)
+    (watched.entries / "ready.md").unlink()  # once a later change is in, all of the save's events are too
+    eventually(lambda: watched.ids() == {entry_id})
     assert watched.base.read(Catalog.last_row) == rows_before + 1
     assert file.read_text() == "narwhal"

@@ -1,13 +1,13 @@
 import json
 import socket
-import time
+import sys
 
 import pytest
 from click.testing import CliRunner
 
 from inkwell.cli import main
 from inkwell.settings import load_settings
-from tests.support.servers import ADMIN_KEY, cli_json, run_cli, server_process
+from tests.support.servers import ADMIN_KEY, cli_json, eventually, run_cli, server_process
 
 
 @pytest.fixture
@@ -95,8 +95,12 @@ def test_flags_beat_variables_and_only_three_words_are_true(monkeypatch):
 
 
 def test_a_long_wait_for_the_model_is_explained(inkwell, monkeypatch):
+    def load_until_something_is_said(self):
+        try:
+            eventually(sys.stderr.buffer.getvalue)
+        finally:
+            self._settled.set()
+
     monkeypatch.setattr("inkwell.cli.opening._SILENT_SECONDS", 0)
-    monkeypatch.setattr(
-        "inkwell.index.models.ModelLoader._load", lambda self: (time.sleep(1), self._settled.set())
-    )
+    monkeypatch.setattr("inkwell.index.models.ModelLoader._load", load_until_something_is_said)
     assert "--embedding-model none` goes without" in inkwell("search", "anything")
