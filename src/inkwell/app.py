@@ -16,9 +16,9 @@ from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 from inkwell.mcp.http import SingleKeyVerifier, session_manager, sse_routes, streamable_routes
 from inkwell.mcp.server import build_server
 from inkwell.settings import Settings
-from inkwell.teams.bases import OpenBases
 from inkwell.teams.local import LocalMemory
-from inkwell.teams.query_log import QueryLog
+from inkwell.teams.open_memories import OpenMemories
+from inkwell.usage.query_log import QueryLog
 from inkwell.web.guards import Guards
 from inkwell.web.monitoring.metrics import Metrics
 from inkwell.web.monitoring.requests import RequestRecords
@@ -42,11 +42,11 @@ def _teams_app(settings: Settings) -> Starlette:
     from inkwell.web.visitors import require_admin_key
 
     settings.check_multi_tenant()
-    bases = OpenBases(settings)
-    instance = Instance(settings, bases)
+    memories = OpenMemories(settings)
+    instance = Instance(settings, memories)
     if settings.query_log:
         instance.observers.append(QueryLog(settings.query_log))
-    metrics = Metrics(bases)
+    metrics = Metrics(memories)
     instance.observers.append(metrics.observe)
     instance.logins.on_failure.append(metrics.failed_logins.inc)
     authorize = partial(require_admin_key, instance=instance)
@@ -59,7 +59,7 @@ def _teams_app(settings: Settings) -> Starlette:
         *team_dashboard_routes(instance),
     ]
     app = _assemble(
-        settings, routes, manager, metrics, start=instance.start, stops=[bases.close, instance.close]
+        settings, routes, manager, metrics, start=instance.start, stops=[memories.close, instance.close]
     )
     app.add_exception_handler(404, nothing_here)
     app.state.instance = instance
@@ -90,7 +90,7 @@ def dashboard_app(memory: LocalMemory) -> Starlette:
 
 
 def _monitor(memory: LocalMemory) -> tuple[Metrics, list[BaseRoute]]:
-    metrics = Metrics(memory.bases)
+    metrics = Metrics(memory.memories)
     memory.observers.append(metrics.observe)
     authorize = partial(require_own_key, settings=memory.settings)
     return metrics, monitoring_routes(metrics, memory.settings.data_path, authorize)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inkwell.domain.limits import CONTENT_BYTES
-from inkwell.web.dashboard.markdown import render_markdown
+from inkwell.domain.markdown import render_markdown
 
 ID = "6f1d0c1e-52b7-4c39-9a55-0d8f6f0a1b22"
 NAMES = {ID: {"id": ID, "title": 'A "<b>" title'}}

@@ -17,7 +17,7 @@ def watched(request, memory, monkeypatch):
     if request.param == "events":
         monkeypatch.setattr("inkwell.memory.watcher._SHORTEST_PAUSE", 3600)  # no scan may stand in for them
     if request.param == "events that never come":
-        monkeypatch.setattr(Watcher, "_by_base", lambda *_: {})
+        monkeypatch.setattr(Watcher, "_by_memory", lambda *_: {})
     memory.write_file("ready.md", "ready", reconcile=False)
     asked_each_round = Mock(return_value=[memory.base])
     with closing(Watcher(asked_each_round, always_poll=request.param == "polling")):

@@ -10,7 +10,7 @@ import threading
 from contextlib import closing
 from pathlib import Path
 
-from inkwell.teams.backup.base_copy import BaseCopy
+from inkwell.backup.memory_copy import MemoryCopy
 from tests.operations.sites import command, earlier_release, files_under, idea
 from tests.support.clients import Agent
 from tests.support.servers import cli_json, eventually
@@ -103,7 +103,7 @@ def test_backups_under_writes_hold_every_earlier_write_and_no_half_of_one(memory
 
 def test_writes_made_while_the_files_are_read_are_neither_held_up_nor_torn(memory, tmp_path, monkeypatch):
     first, doomed = memory.add("First"), memory.add("Doomed")
-    read = BaseCopy._read
+    read = MemoryCopy._read
 
     def read_then_write(*arguments):
         monkeypatch.undo()
@@ -112,7 +112,7 @@ def test_writes_made_while_the_files_are_read_are_neither_held_up_nor_torn(memor
         memory.forget(doomed)
         return copy
 
-    monkeypatch.setattr(BaseCopy, "_read", read_then_write)
+    monkeypatch.setattr(MemoryCopy, "_read", read_then_write)
     archive = command("backup", "--dest", tmp_path / "out", data_path=memory.folder)["path"]
     command("restore", archive, data_path=tmp_path / "new")
     assert files_under(tmp_path / "new") == memory.files() and len(memory.files()) == 3
@@ -197,7 +197,7 @@ def test_damage_deep_in_the_admin_database_fails_the_backup(tmp_path):
 
 
 def test_a_name_that_changes_hands_during_a_backup_fails_it(site, tmp_path, monkeypatch):
-    live, take = site(tmp_path / "data"), BaseCopy.take
+    live, take = site(tmp_path / "data"), MemoryCopy.take
     live.add_team("red", "Ours")
 
     def hand_over_then_take(copy):
@@ -205,7 +205,7 @@ def test_a_name_that_changes_hands_during_a_backup_fails_it(site, tmp_path, monk
         live.add_team("red", "The newcomer's")
         take(copy)
 
-    monkeypatch.setattr(BaseCopy, "take", hand_over_then_take)
+    monkeypatch.setattr(MemoryCopy, "take", hand_over_then_take)
     assert command("backup", "--dest", tmp_path / "out", data_path=live.folder)["code"] == "conflict"
     assert not [*(tmp_path / "out").iterdir()]
 

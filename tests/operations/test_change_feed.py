@@ -7,9 +7,9 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from inkwell.accounts import change_feed
 from inkwell.accounts.models import Base
 from inkwell.memory import writing
+from inkwell.replication import change_feed
 from tests.operations.sites import command, idea
 from tests.support.memory import refused
 from tests.support.servers import eventually
@@ -126,7 +126,7 @@ def test_a_purge_scrubs_the_other_replicas_index(pair, restarted):
     pair.titles_on_b()
     assert b"anzibarquux" in pair.bytes_of_index("b")
     if restarted:
-        pair.b.instance.bases.close()
+        pair.b.instance.memories.close()
         pair.b = pair.open("b")
     pair.on_a.forget({"entry_id": entry_id, "purge": True})
     assert pair.titles_on_b() == ["First"]

@@ -49,7 +49,7 @@ def test_pending_vectors_are_counted_until_they_are_made(tmp_path, static_model,
     (tmp_path / "entries").mkdir()
     for number in range(3):
         (tmp_path / "entries" / f"{number}.md").write_text(f"# Note {number}")
-    monkeypatch.setattr("inkwell.memory.upkeep._BATCH", 0)
+    monkeypatch.setattr("inkwell.memory.caretaker._BATCH", 0)
     with server_thread(tmp_path, embedding_model=str(static_model), api_key="mine") as server:
         eventually(lambda: scrape(server.url, "mine")["inkwell_model_loaded",])
         eventually(lambda: scrape(server.url, "mine")["inkwell_pending_vectors",] == 3)

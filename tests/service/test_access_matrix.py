@@ -55,7 +55,7 @@ class World:
         self.csrf_tokens[name] = self.callers[name].csrf_token
 
     def state(self):
-        self.service.instance.activity.flush()
+        self.service.instance.usage.flush()
         with self.service.instance.database.connect() as connection:
             rows = {
                 name: {

@@ -9,12 +9,12 @@ from datetime import timedelta
 
 import pytest
 
+from inkwell.domain.access import Access
 from inkwell.domain.quota import Quota
 from inkwell.domain.times import now
 from inkwell.settings import Settings
-from inkwell.teams.access import Access
-from inkwell.teams.activity import Call
-from inkwell.teams.usage import UsageRecorder
+from inkwell.usage.call import Call
+from inkwell.usage.recorder import UsageRecorder
 from tests.support.clients import Agent
 from tests.support.servers import cli_json, environment, eventually
 
@@ -133,14 +133,14 @@ def test_usage_that_cannot_be_written_waits_and_raises_nothing(tmp_path, caplog,
             usage.record(a_call(tmp_path, "recall", entry_id="a"))
             usage.flush()
         usage.last_read("local")
-        assert [record.name for record in caplog.records].count("inkwell.teams.usage") == 1
+        assert [record.name for record in caplog.records].count("inkwell.usage.recorder") == 1
         (tmp_path / blocked).rmdir()
         assert usage.report("local").reads["a"].recalls == 2
 
 
 def test_usage_is_written_unasked(service, monkeypatch):
-    monkeypatch.setattr("inkwell.teams.usage._FLUSH_SECONDS", 0.05)
-    service.instance.activity.flush()
+    monkeypatch.setattr("inkwell.usage.recorder._FLUSH_SECONDS", 0.05)
+    service.instance.usage.flush()
     team, key = service.team()
     Agent(service.url, key).call("tags")
     query = "SELECT calls FROM usage_calls JOIN teams ON teams.id = team_id WHERE name = :team"

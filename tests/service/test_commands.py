@@ -52,11 +52,11 @@ def test_a_team_deleted_under_a_running_server_leaves_nothing_to_its_successor(s
     team, key = service.team()
     Agent(service.url, key).call("remember", title="Old", content="Old.", entry_type="idea")
     team_id = service.admin.teams.show(team)["id"]
-    assert team_id in service.instance.bases.team_ids()
+    assert team_id in service.instance.memories.team_ids()
     assert "--confirm" in inkwell(f"delete-team {team}", exits=2)
     inkwell(f"delete-team {team} --confirm {team}")
     service.instance.sweeper.sweep()
-    assert team_id not in service.instance.bases.team_ids()
+    assert team_id not in service.instance.memories.team_ids()
     successor = Agent(service.url, last_word(inkwell(f"add-team {team}")))
     assert not service.works(key) and successor.call("list")["total"] == 0
 

@@ -25,7 +25,7 @@ def test_a_key_records_its_last_use(service):
     assert service.admin.keys.list(team)["keys"][0]["last_used_at"] is None
     before = now()
     assert service.works(key)
-    service.instance.activity.flush()
+    service.instance.usage.flush()
     assert parse_iso(service.admin.keys.list(team)["keys"][0]["last_used_at"]) >= before
 
 

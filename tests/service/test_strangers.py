@@ -44,7 +44,7 @@ def test_a_large_form_is_refused_unparsed(service, path):
 
 @pytest.mark.parametrize("path", ["/login", "/register", "/token", "/admin/api/teams"])
 def test_a_client_that_hangs_up_mid_body_leaves_no_traceback(service, path, caplog):
-    caplog.set_level(logging.DEBUG, "inkwell.teams.traffic")
+    caplog.set_level(logging.DEBUG, "inkwell.usage.traffic")
     address = urlsplit(service.url)
     with socket.create_connection((address.hostname, address.port)) as connection:
         connection.sendall(

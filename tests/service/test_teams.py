@@ -206,8 +206,8 @@ def test_an_export_holds_the_teams_own_files_and_is_audited(service):
 
 def test_the_instance_reports_its_version_model_and_index(service):
     state = service.api.get("/instance").json()
-    assert state["version"] and state["index"]["open_bases"] == service.instance.bases.count
-    assert state["model"] == {"loaded": False, "status": service.instance.bases.models.status}
+    assert state["version"] and state["index"]["open_bases"] == service.instance.memories.count
+    assert state["model"] == {"loaded": False, "status": service.instance.memories.models.status}
 
 
 def test_the_api_reference_lists_exactly_the_routes():

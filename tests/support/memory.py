@@ -8,7 +8,7 @@ from inkwell.domain.errors import InkwellError
 from inkwell.domain.quota import Writer
 from inkwell.index.models import ModelLoader
 from inkwell.memory import requests
-from inkwell.memory.base import KnowledgeBase
+from inkwell.memory.memory import Memory as KnowledgeBase
 
 
 class Memory:

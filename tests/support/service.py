@@ -185,7 +185,7 @@ class Service:
 
     def stored(self):
         """Every row of admin.db, as text."""
-        self.instance.activity.flush()
+        self.instance.usage.flush()
         return repr([self.sql(f"SELECT * FROM {table}") for table in Base.metadata.tables])
 
 

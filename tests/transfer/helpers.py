@@ -1,7 +1,7 @@
 """Sources to import, and ways to look at the result."""
 
 from inkwell.domain.quota import Writer
-from inkwell.memory.transfer.importing import ImportRequest, import_source
+from inkwell.transfer.importing import ImportRequest, import_source
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
 

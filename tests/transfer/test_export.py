@@ -9,7 +9,7 @@ import tarfile
 import pytest
 import yaml
 
-from inkwell.memory.transfer.exporting import export_to
+from inkwell.transfer.exporting import export_to
 from tests.support.memory import refused
 from tests.transfer.helpers import TOKEN, codes, counts, entries, run_import, tree
 

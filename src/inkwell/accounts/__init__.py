@@ -1,1 +1,1 @@
-"""admin.db: teams, keys, people, logins, audit and usage."""
+"""admin.db: teams, keys, people, logins and the audit log."""

@@ -25,7 +25,7 @@ _PATH = click.Path(path_type=Path, readable=False)
 @json_option
 def backup(dest: Path, keep: int | None, team: str | None, as_json: bool, **flags: Any) -> None:
     """Write a .tar.gz of entries, history and accounts. The server may keep running."""
-    from inkwell.teams.backup.making import make_backup
+    from inkwell.backup.making import make_backup
 
     configure_logging(quiet=True)
     reply = make_backup(settings_from(**flags), dest.expanduser().absolute(), team, keep)
@@ -43,9 +43,9 @@ def backup(dest: Path, keep: int | None, team: str | None, as_json: bool, **flag
 @json_option
 def restore(archive: Path, replace: bool, check: bool, team: str | None, as_json: bool, **flags: Any) -> None:
     """Verify a backup, then restore all of it or one team. The server may keep running."""
-    from inkwell.teams.backup.archive import read_archive
-    from inkwell.teams.backup.ownership import require_owner
-    from inkwell.teams.backup.restoring import describe, restore_backup
+    from inkwell.backup.archive import read_archive
+    from inkwell.backup.ownership import require_owner
+    from inkwell.backup.restoring import describe, restore_backup
 
     configure_logging(quiet=True)
     manifest = read_archive(archive)
@@ -73,7 +73,7 @@ def copy_database(to: str | None, as_json: bool, **flags: Any) -> None:
     """Copy admin.db into an empty PostgreSQL database. Stop the server first."""
     from inkwell.accounts import copying
     from inkwell.accounts.database import AdminDatabase
-    from inkwell.teams.replicas.marker import mark_as_postgresql
+    from inkwell.replication.marker import mark_as_postgresql
 
     configure_logging(quiet=True)
     settings = settings_from(**flags, database_url=to)
@@ -96,8 +96,8 @@ def _verified(reply: dict[str, Any]) -> Iterator[str]:
 
 def _restored(reply: dict[str, Any]) -> Iterator[str]:
     yield f"Restored the backup of {reply['created_at']}."
-    for base in reply["restored"]:
-        yield f"  {base['name']}: {base['entry_files']} entry files"
+    for memory in reply["restored"]:
+        yield f"  {memory['name']}: {memory['entry_files']} entry files"
     for name in reply["displaced_teams"]:
         yield f"Another team had the name {name}. Its keys no longer work; the backup's keys do."
     if reply["replaced_files"]:

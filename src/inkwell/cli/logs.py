@@ -9,7 +9,7 @@ from typing import Any
 
 from inkwell.domain.errors import InkwellError
 from inkwell.domain.secrets import redact
-from inkwell.teams import traffic
+from inkwell.usage import traffic
 
 
 def configure_logging(*, quiet: bool = False, as_json: bool = False) -> None:

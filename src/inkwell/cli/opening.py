@@ -12,7 +12,7 @@ from inkwell.cli.options import settings_from
 from inkwell.domain.errors import InvalidArgument
 
 if TYPE_CHECKING:
-    from inkwell.memory.base import KnowledgeBase
+    from inkwell.memory.memory import Memory
     from inkwell.settings import Settings
     from inkwell.teams.instance import Instance
     from inkwell.teams.workspace import Workspace
@@ -26,11 +26,11 @@ _WAITING = (
 
 @contextmanager
 def open_instance(settings: "Settings") -> Iterator["Instance"]:
-    from inkwell.teams.bases import OpenBases
     from inkwell.teams.instance import Instance
+    from inkwell.teams.open_memories import OpenMemories
 
-    bases = OpenBases(settings)
-    with closing(Instance(settings, bases)) as instance, closing(bases):
+    memories = OpenMemories(settings)
+    with closing(Instance(settings, memories)) as instance, closing(memories):
         yield instance
 
 
@@ -40,8 +40,8 @@ def open_workspace(team: str | None, *, with_model: bool = False, **flags: Any) 
     configure_logging(quiet=True)
     with _workspace(settings_from(**flags), team) as workspace:
         if with_model:
-            with workspace.base() as base:
-                _complete_vectors(base)
+            with workspace.memory() as memory:
+                _complete_vectors(memory)
         yield workspace
 
 
@@ -50,11 +50,11 @@ def holds_teams(settings: "Settings") -> bool:
     return settings.multi_tenant or ((folder / "teams").is_dir() and not (folder / "entries").is_dir())
 
 
-def _complete_vectors(base: "KnowledgeBase") -> None:
+def _complete_vectors(memory: "Memory") -> None:
     notice = threading.Timer(_SILENT_SECONDS, lambda: click.echo(_WAITING, err=True))
     notice.start()
     try:
-        base.complete_vectors()
+        memory.complete_vectors()
     finally:
         notice.cancel()
 

@@ -20,7 +20,7 @@ def tune_process() -> None:
 
 
 def _allow_more_open_files() -> None:
-    """Each open base holds several, and macOS starts a process with room for 256."""
+    """Each open memory holds several, and macOS starts a process with room for 256."""
     if sys.platform != "win32":
         import resource
 

@@ -37,7 +37,7 @@ def import_(
     reference memory server's JSONL file, a Mem0 JSON export, or an archive from `inkwell export`.
     Running it again makes no twins, and spares what has changed here.
     """
-    from inkwell.memory.transfer.importing import ImportRequest, import_source
+    from inkwell.transfer.importing import ImportRequest, import_source
 
     request = ImportRequest(source, hub, entry_type, dry_run, revive)
     with (
@@ -45,7 +45,7 @@ def import_(
         workspace.operation("import", writes=True) as call,
         progress_bar() as progress,
     ):
-        reply = import_source(call.base, request, workspace.writer, progress)
+        reply = import_source(call.memory, request, workspace.writer, progress)
         call.change = "" if dry_run else "imported"
     show(reply, as_json, _imported)
 
@@ -63,7 +63,7 @@ def import_(
 @memory_options
 def export(destination: Path | None, form: str, as_json: bool, **options: Any) -> None:
     """Export a memory as an archive or an Obsidian vault."""
-    from inkwell.memory.transfer.exporting import export_to
+    from inkwell.transfer.exporting import export_to
 
     name = f"{options['team'] or 'inkwell'}-{now():%Y-%m-%d}{'.tar.gz' if form == 'archive' else ''}"
     with (
@@ -73,7 +73,7 @@ def export(destination: Path | None, form: str, as_json: bool, **options: Any) -
     ):
         if destination is None or (form == "archive" and destination.is_dir()):
             destination = (destination or Path()) / name
-        reply = export_to(call.base, destination, form, progress)
+        reply = export_to(call.memory, destination, form, progress)
         call.change = "exported"
     show(reply, as_json, _exported)
 

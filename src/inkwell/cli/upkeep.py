@@ -1,4 +1,4 @@
-"""Commands on a whole base."""
+"""Commands on a whole memory."""
 
 import sys
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""How large a knowledge base is, and may be."""
+"""How large a memory is, and may be."""
 
 from dataclasses import dataclass
 
@@ -24,7 +24,7 @@ class Quota:
     max_bytes: int | None = None
 
     def admit(self, used: Size, growth: Size) -> None:
-        """A write that adds nothing always passes, so a base over its quota can still be trimmed."""
+        """A write that adds nothing always passes, so a memory over its quota can still be trimmed."""
         for unit, limit, have, more in (
             ("entries", self.max_entries, used.entries, growth.entries),
             ("bytes", self.max_bytes, used.bytes, growth.bytes),

@@ -1,1 +1,1 @@
-"""The disposable SQLite index of one knowledge base."""
+"""The disposable SQLite index of one memory."""

@@ -50,7 +50,7 @@ class Database:
 
     @classmethod
     def create(cls, path: Path, format_version: int, schema: Sequence[str]) -> "Database":
-        """Replace whatever is at `path` with an empty index. The caller holds the base's write lock."""
+        """Replace whatever is at `path` with an empty index. The caller holds the memory's write lock."""
         path.parent.mkdir(parents=True, exist_ok=True)
         for suffix in ("", "-wal", "-shm", "-journal"):
             Path(f"{path}{suffix}").unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""Reads take turns and bulk work gives way to them, across all bases of the process.
+"""Reads take turns and bulk work gives way to them, across all memories of the process.
 
 A read hands the interpreter's lock over hundreds of times, at every SQLite step and NumPy call, and beside a
 busy thread it queues for it each time. So reads side by side are slower than in turn, and one team's rebuild

@@ -28,8 +28,8 @@ TEMPLATES = [
 
 
 def list_resources(workspace: Workspace) -> types.ListResourcesResult:
-    with workspace.base() as base:
-        entries = base.read(lambda catalog: starting_points(catalog, base.schema, _MOST_LISTED))
+    with workspace.memory() as memory:
+        entries = memory.read(lambda catalog: starting_points(catalog, memory.schema, _MOST_LISTED))
     return types.ListResourcesResult(
         resources=[
             types.Resource(

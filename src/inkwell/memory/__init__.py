@@ -1,1 +1,1 @@
-"""One knowledge base in one folder. Knows nothing of tenants."""
+"""One memory in one folder. Knows nothing of tenants."""

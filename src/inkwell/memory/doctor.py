@@ -1,4 +1,4 @@
-"""`doctor`: everything in a base that a person should look at. It changes nothing."""
+"""`doctor`: everything in a memory that a person should look at. It changes nothing."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""The whole base as nodes and edges."""
+"""The whole memory as nodes and edges."""
 
 from inkwell.domain.schema import Schema
 from inkwell.index.catalog import Catalog, Scope

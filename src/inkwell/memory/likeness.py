@@ -1,4 +1,4 @@
-"""What the base already holds that is like a draft. Likeness suggests; it never overwrites."""
+"""What the memory already holds that is like a draft. Likeness suggests; it never overwrites."""
 
 from dataclasses import dataclass
 

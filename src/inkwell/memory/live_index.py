@@ -1,4 +1,4 @@
-"""Keeps one base's index open, in step with the files, and whole."""
+"""Keeps one memory's index open, in step with the files, and whole."""
 
 import logging
 import threading

@@ -47,7 +47,7 @@ class EntryFiles:
         self._prefix = f"{root}{os.sep}"
 
     def scan(self) -> Scan:
-        """Raises StorageError if entries/ itself cannot be listed, which must never look like an empty base."""
+        """Raises StorageError if entries/ itself cannot be listed, which must never look like an empty memory."""
         scan, folders = Scan(), [""]
         while folders:
             folder = folders.pop()

@@ -1,4 +1,4 @@
-"""A base's schema.json, which replaces the packaged schema whole."""
+"""A memory's schema.json, which replaces the packaged schema whole."""
 
 import os
 from collections.abc import Sequence

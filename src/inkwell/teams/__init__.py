@@ -1,1 +1,1 @@
-"""What a caller may do: workspaces, open bases, provisioning and backups."""
+"""Who reaches which memory: credentials, quotas, the open memories and provisioning."""

@@ -33,13 +33,13 @@ class Administration:
 
     @property
     def audit(self) -> AuditLog:
-        self.instance.activity.flush()
+        self.instance.usage.flush()
         return AuditLog(self.instance.database, self.who)
 
     def state(self) -> Reply:
-        """The model and the open bases are those of the process that answers."""
+        """The model and the open memories are those of the process that answers."""
         self.who.require_operator()
-        instance, settings, models = self.instance, self.instance.settings, self.instance.bases.models
+        instance, settings, models = self.instance, self.instance.settings, self.instance.memories.models
         with instance.database.reading() as session:
             teams, people = (
                 session.scalar(select(func.count()).select_from(table)) for table in (Team, Person)
@@ -52,7 +52,7 @@ class Administration:
             "people": people,
             "model": {"loaded": models.embedder is not None, "status": models.status},
             "index": {
-                "open_bases": instance.bases.count,
+                "open_bases": instance.memories.count,
                 "max_open_bases": settings.max_open_bases,
                 "pending_vectors": self._pending_vectors(),
             },
@@ -67,7 +67,7 @@ class Administration:
 
     def _pending_vectors(self) -> int:
         pending = 0
-        for base in self.instance.bases.all():
+        for memory in self.instance.memories.all():
             with suppress(InkwellError):  # closed meanwhile
-                pending += base.pending_vectors()
+                pending += memory.pending_vectors()
         return pending

@@ -11,9 +11,9 @@ from inkwell.accounts.principals import Principal
 from inkwell.domain.errors import InvalidArgument
 from inkwell.domain.roles import OWNER
 from inkwell.domain.text import clean
-from inkwell.memory.base import KnowledgeBase
-from inkwell.memory.transfer.archive import write_archive
+from inkwell.memory.memory import Memory
 from inkwell.teams.instance import Instance
+from inkwell.transfer.archive import write_archive
 
 
 class Contents(Operations):
@@ -22,9 +22,9 @@ class Contents(Operations):
         self._instance = instance
 
     def schema(self, team: str) -> Reply:
-        with self._open(team) as (found, base):
+        with self._open(team) as (found, memory):
             return {
-                "text": base.schema_text(),
+                "text": memory.schema_text(),
                 "custom": (self._instance.folder(found) / "schema.json").exists(),
             }
 
@@ -39,23 +39,23 @@ class Contents(Operations):
         return self._replace_schema(team, None, "schema.reset")
 
     def export(self, team: str, archive: IO[bytes]) -> None:
-        with self._open(team) as (found, base):
-            write_archive(base, archive)
+        with self._open(team) as (found, memory):
+            write_archive(memory, archive)
         self._audit_now("memory.exported", found)
 
     def _replace_schema(self, team: str, text: str | None, action: str) -> Reply:
-        with self._open(team) as (found, base):
-            base.save_schema(text)
+        with self._open(team) as (found, memory):
+            memory.save_schema(text)
         self._audit_now(action, found)
         return self.schema(team)
 
     @contextmanager
-    def _open(self, team: str) -> Iterator[tuple[Team, KnowledgeBase]]:
+    def _open(self, team: str) -> Iterator[tuple[Team, Memory]]:
         with self.database.reading() as session:
             found = self.who.team(session, team, OWNER)
         access = self._instance.access_as(self.who, team)
-        with self._instance.bases.lease(access.team_id, access.folder) as base:
-            yield found, base
+        with self._instance.memories.lease(access.team_id, access.folder) as memory:
+            yield found, memory
 
     def _audit_now(self, action: str, team: Team) -> None:
         with self.database.writing() as session:

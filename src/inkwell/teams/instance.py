@@ -14,20 +14,20 @@ from inkwell.accounts.links import end_links_of_earlier_admin_keys
 from inkwell.accounts.logins import Logins
 from inkwell.accounts.models import ApiKey, Team
 from inkwell.accounts.principals import COMMAND_LINE, Principal
+from inkwell.domain.access import Access
 from inkwell.domain.errors import ConfigurationError, Forbidden
 from inkwell.domain.roles import READER, WRITER, at_least
 from inkwell.domain.team_names import is_team_name
 from inkwell.domain.times import now
+from inkwell.replication.marker import require_database_url
+from inkwell.replication.replica import Replica
 from inkwell.settings import Settings
-from inkwell.teams.access import Access
-from inkwell.teams.activity import Call
-from inkwell.teams.bases import OpenBases
 from inkwell.teams.fair_use import FairUse
-from inkwell.teams.replicas.marker import require_database_url
-from inkwell.teams.replicas.replica import Replica
+from inkwell.teams.open_memories import OpenMemories
 from inkwell.teams.sweeper import Sweeper
-from inkwell.teams.usage import UsageRecorder
 from inkwell.teams.workspace import Workspace
+from inkwell.usage.call import Call
+from inkwell.usage.recorder import UsageRecorder
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _LAST_USE_PRECISION = timedelta(minutes=1)
@@ -36,14 +36,16 @@ _LAST_USE_PRECISION = timedelta(minutes=1)
 class Instance:
     """Every method may block, and raises Unavailable while the admin database is down."""
 
-    def __init__(self, settings: Settings, bases: OpenBases) -> None:
+    def __init__(self, settings: Settings, memories: OpenMemories) -> None:
         self.settings = settings
-        self.bases = bases
+        self.memories = memories
         require_database_url(settings)
         self.database = AdminDatabase(settings)
-        self.replica = None if self.database.is_sqlite else Replica(settings, self.database, bases)
-        self.sweeper = Sweeper(self.database, bases, settings.index_path)
-        self.activity = UsageRecorder(settings, self.database)
+        self.replica = None if self.database.is_sqlite else Replica(settings, self.database)
+        if self.replica:
+            memories.coordinator_for = self.replica.coordinator
+        self.sweeper = Sweeper(self.database, memories, settings.index_path)
+        self.usage = UsageRecorder(settings, self.database)
         self.logins = Logins(self.database, settings)
         self.fair_use = FairUse(settings)
         self.observers: list[Callable[[Call], None]] = []
@@ -64,7 +66,7 @@ class Instance:
             return None
         self._admit(bearer.team)
         if not bearer.last_used_at or now() - bearer.last_used_at > _LAST_USE_PRECISION:
-            self.activity.credential_used(bearer.credential_id)
+            self.usage.credential_used(bearer.credential_id)
         return self._access(bearer.team, bearer.author, bearer.role)
 
     def access_as(self, who: Principal, team_name: str) -> Access:
@@ -74,14 +76,14 @@ class Instance:
         if not who.is_operator:
             self._admit(team)
         if who.key_id:
-            self.activity.credential_used(who.key_id)
+            self.usage.credential_used(who.key_id)
         return self._access(team, who.name, who.role_in(team.id) or READER)
 
     def access_as_operator(self, team_name: str) -> Access:
         return self.access_as(COMMAND_LINE, team_name)
 
     def workspace(self, access: Access) -> Workspace:
-        return Workspace(access, self.bases, self.activity, self.observers)
+        return Workspace(access, self.memories, self.usage, self.observers)
 
     def folder(self, team: Team) -> Path:
         if not is_team_name(team.folder):
@@ -95,17 +97,17 @@ class Instance:
         """What a server needs and a one-off command does not."""
         end_links_of_earlier_admin_keys(self.database, self.settings.admin_api_key)
         self._make_unused_folders()
-        self.bases.start()
+        self.memories.start()
         self.sweeper.start()
         if self.replica:
             self.replica.start()
 
     def close(self) -> None:
-        """The bases belong to the caller."""
+        """The memories belong to the caller."""
         self.sweeper.close()
         if self.replica:
             self.replica.close()
-        self.activity.close()
+        self.usage.close()
         self.database.close()
 
     def _make_unused_folders(self) -> None:

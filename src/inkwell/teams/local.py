@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
+from inkwell.domain.access import LOCAL_TEAM, Access
 from inkwell.domain.errors import ConfigurationError
 from inkwell.settings import Settings
 from inkwell.store.durable import make_folder
-from inkwell.teams.access import LOCAL_TEAM, Access
-from inkwell.teams.activity import Call
-from inkwell.teams.bases import OpenBases
-from inkwell.teams.query_log import QueryLog
-from inkwell.teams.usage import UsageRecorder
+from inkwell.teams.open_memories import OpenMemories
 from inkwell.teams.workspace import Workspace
+from inkwell.usage.call import Call
+from inkwell.usage.query_log import QueryLog
+from inkwell.usage.recorder import UsageRecorder
 
 
 class LocalMemory:
@@ -23,19 +23,19 @@ class LocalMemory:
                 "Point --data-path or INKWELL_DATA_PATH at a folder that this user may write."
             ) from error
         self.settings = settings
-        self.bases = OpenBases(settings)
-        self.activity = UsageRecorder(settings)
+        self.memories = OpenMemories(settings)
+        self.usage = UsageRecorder(settings)
         self.observers: list[Callable[[Call], None]] = (
             [QueryLog(settings.query_log)] if settings.query_log else []
         )
         access = Access(LOCAL_TEAM, LOCAL_TEAM, settings.data_path, author="", can_write=True)
-        self.workspace = Workspace(access, self.bases, self.activity, self.observers)
+        self.workspace = Workspace(access, self.memories, self.usage, self.observers)
 
     def start(self) -> None:
         """Load the model and bring the index up to date in the background, ahead of the first call."""
-        with self.workspace.base():
-            self.bases.start()
+        with self.workspace.memory():
+            self.memories.start()
 
     def close(self) -> None:
-        self.bases.close()
-        self.activity.close()
+        self.memories.close()
+        self.usage.close()

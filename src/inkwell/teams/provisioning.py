@@ -120,7 +120,7 @@ class Teams(Operations):
             folder = self._instance.folder(found)
             found.suspended_at = found.suspended_at or now()
         self._remove_folder(found, folder)
-        self._instance.activity.flush()
+        self._instance.usage.flush()
         with self.database.writing() as session:
             remove_team(session, found.id)
             self.audit(session, "team.deleted", found, team)
@@ -128,13 +128,13 @@ class Teams(Operations):
 
     def _remove_folder(self, team: Team, folder: Path) -> None:
         """Moved away in one step before the name is freed, so that a new team of this name inherits nothing."""
-        bases, doomed = self._instance.bases, folder.with_name(f".deleted-{team.id}")
+        memories, doomed = self._instance.memories, folder.with_name(f".deleted-{team.id}")
         with storage_errors("remove the team's folder"):
             if folder.is_dir():
                 # Under the write lock: a write in progress, in any process, would make the folder again.
-                with bases.lease(team.id, folder) as base, base.frozen():
+                with memories.lease(team.id, folder) as memory, memory.frozen():
                     folder.rename(doomed)
-            bases.drop(team.id)
+            memories.drop(team.id)
             for remains in (doomed, folder):  # writers that were waiting have made a new lock file
                 if remains.is_symlink():
                     remains.unlink()
@@ -150,7 +150,7 @@ class Teams(Operations):
         }
 
     def _with_figures(self, *teams: Team) -> Sequence[Reply]:
-        calls = self._instance.activity.store().calls_by_team(now() - timedelta(days=30))
+        calls = self._instance.usage.store().calls_by_team(now() - timedelta(days=30))
         replies = []
         for team in teams:
             count, last_at = calls.get(team.id, (0, None))
@@ -160,7 +160,9 @@ class Teams(Operations):
 
     def _size(self, team: Team) -> Reply:
         try:
-            return fields(self._instance.bases.size(team.id, self._instance.folder(team)), "entries", "bytes")
+            return fields(
+                self._instance.memories.size(team.id, self._instance.folder(team)), "entries", "bytes"
+            )
         except InkwellError as error:
             log.warning("Could not measure team %s: %s", team.name, error)
             return {"entries": None, "bytes": None}

@@ -10,8 +10,8 @@ from inkwell.accounts.database import AdminDatabase
 from inkwell.accounts.models import Team
 from inkwell.domain.errors import Unavailable
 from inkwell.domain.ids import parse_id
-from inkwell.memory.base import INDEX_FILE
-from inkwell.teams.bases import OpenBases
+from inkwell.memory.memory import INDEX_FILE
+from inkwell.teams.open_memories import OpenMemories
 
 log = logging.getLogger(__name__)
 
@@ -19,9 +19,9 @@ _SWEEP_SECONDS = 30
 
 
 class Sweeper:
-    def __init__(self, database: AdminDatabase, bases: OpenBases, index_path: Path | None) -> None:
+    def __init__(self, database: AdminDatabase, memories: OpenMemories, index_path: Path | None) -> None:
         self._database = database
-        self._bases = bases
+        self._memories = memories
         self._index_path = index_path
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._keep_sweeping, name="inkwell-sweeper", daemon=True)
@@ -30,15 +30,15 @@ class Sweeper:
         self._thread.start()
 
     def sweep(self) -> None:
-        """Closes their bases and removes their indexes, which hold the entries' text."""
+        """Closes their memories and removes their indexes, which hold the entries' text."""
         indexes = self._index_path.glob(f"*/{INDEX_FILE}") if self._index_path else ()
         # Listed before the teams are, so that a team made meanwhile is not taken for a deleted one.
-        here = {*self._bases.team_ids(), *(index.parent.name for index in indexes)}
+        here = {*self._memories.team_ids(), *(index.parent.name for index in indexes)}
         with self._database.connect() as connection:
             teams = set(connection.scalars(select(Team.id)))
         for team_id in here - teams:
             if parse_id(team_id) == team_id:
-                self._bases.drop(team_id)
+                self._memories.drop(team_id)
 
     def close(self) -> None:
         self._stop.set()

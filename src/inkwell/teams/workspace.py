@@ -7,14 +7,15 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
+from inkwell.domain.access import Access
 from inkwell.domain.errors import Forbidden, InkwellError
 from inkwell.domain.quota import Writer
 from inkwell.domain.schema import Schema
 from inkwell.domain.secrets import redact
 from inkwell.domain.times import now
-from inkwell.memory.base import KnowledgeBase
 from inkwell.memory.briefing import BriefingRequest, briefing
 from inkwell.memory.graph_views import GraphRequest
+from inkwell.memory.memory import Memory
 from inkwell.memory.reconcile import Progress, no_progress
 from inkwell.memory.replies import Reply
 from inkwell.memory.requests import (
@@ -27,10 +28,9 @@ from inkwell.memory.requests import (
     SearchRequest,
     UndoRequest,
 )
-from inkwell.teams.access import Access
-from inkwell.teams.activity import Activity, Call
-from inkwell.teams.bases import OpenBases
-from inkwell.teams.traffic import log_call
+from inkwell.teams.open_memories import OpenMemories
+from inkwell.usage.call import Activity, Call
+from inkwell.usage.traffic import log_call
 
 Arguments = Mapping[str, Any]
 
@@ -39,7 +39,7 @@ Arguments = Mapping[str, Any]
 class Operation:
     """A call in progress, and what will be recorded of it."""
 
-    base: KnowledgeBase
+    memory: Memory
     entry_id: str = ""
     query: str = ""
     returned_ids: tuple[str, ...] = ()
@@ -53,20 +53,20 @@ class Workspace:
     def __init__(
         self,
         access: Access,
-        bases: OpenBases,
+        memories: OpenMemories,
         activity: Activity,
         observers: Sequence[Callable[[Call], None]] = (),
     ) -> None:
         self.access = access
         self.activity = activity
         self.writer = Writer(access.author, access.quota)
-        self._bases = bases
+        self._memories = memories
         self._observers = observers
         self._records_reads = True
 
     def remember(self, arguments: Arguments) -> Reply:
         with self.operation("remember", writes=True) as call:
-            reply = call.base.remember(RememberRequest.parse(arguments), self.writer)
+            reply = call.memory.remember(RememberRequest.parse(arguments), self.writer)
             call.entry_id, call.change = reply["id"], reply["action"]
             return reply
 
@@ -74,12 +74,12 @@ class Workspace:
         with self.operation("recall") as call:
             request = RecallRequest.parse(arguments)
             call.entry_id = request.entry_id
-            return call.base.recall(request)
+            return call.memory.recall(request)
 
     def search(self, arguments: Arguments) -> Reply:
         with self.operation("search") as call:
             request = SearchRequest.parse(arguments)
-            reply = call.base.search(request)
+            reply = call.memory.search(request)
             call.query = redact(request.query)
             call.returned_ids = tuple(hit["id"] for hit in reply["results"])
             call.low_confidence = reply["confidence"] == "low"
@@ -87,49 +87,49 @@ class Workspace:
 
     def list(self, arguments: Arguments) -> Reply:
         with self.operation("list") as call:
-            return call.base.list_entries(ListRequest.parse(arguments))
+            return call.memory.list_entries(ListRequest.parse(arguments))
 
     def tags(self, arguments: Arguments) -> Reply:
         with self.operation("tags") as call:
             NoArguments.parse(arguments)
-            return call.base.tags()
+            return call.memory.tags()
 
     def forget(self, arguments: Arguments) -> Reply:
         with self.operation("forget", writes=True) as call:
             request = ForgetRequest.parse(arguments)
             call.entry_id, call.change = request.entry_id, "purged" if request.purge else "forgotten"
-            return call.base.forget(request)
+            return call.memory.forget(request)
 
     def rebuild(self, arguments: Arguments, progress: Progress = no_progress) -> Reply:
         with self.operation("rebuild", writes=True) as call:
             NoArguments.parse(arguments)
             call.change = "rebuilt"
-            return call.base.rebuild(progress)
+            return call.memory.rebuild(progress)
 
     def doctor(self, arguments: Arguments) -> Reply:
         with self.operation("doctor") as call:
             NoArguments.parse(arguments)
-            return call.base.doctor(self.activity.last_read(self.access.team_id))
+            return call.memory.doctor(self.activity.last_read(self.access.team_id))
 
     def history(self, arguments: Arguments) -> Reply:
         with self.operation("history") as call:
-            return call.base.timeline(HistoryRequest.parse(arguments))
+            return call.memory.timeline(HistoryRequest.parse(arguments))
 
     def forgotten(self, arguments: Arguments) -> Reply:
         with self.operation("history") as call:
             NoArguments.parse(arguments)
-            entries = call.base.forgotten()
+            entries = call.memory.forgotten()
             return {"count": len(entries), "entries": entries}
 
     def undo(self, arguments: Arguments) -> Reply:
         with self.operation("undo", writes=True) as call:
             request = UndoRequest.parse(arguments)
             call.entry_id, call.change = request.entry_id, "restored"
-            return call.base.undo(request, self.writer)
+            return call.memory.undo(request, self.writer)
 
     def graph(self, arguments: Arguments) -> Reply:
         with self.operation("graph") as call:
-            return call.base.graph(GraphRequest.parse(arguments))
+            return call.memory.graph(GraphRequest.parse(arguments))
 
     def browsing(self) -> "Workspace":
         """For a person who looks around. Usage is to show what agents ask, so only writes are recorded."""
@@ -140,15 +140,15 @@ class Workspace:
     def briefing(self, arguments: Arguments) -> str:
         with self.operation("briefing") as call:
             request = BriefingRequest.parse(arguments)
-            return call.base.read(lambda catalog: briefing(catalog, call.base.schema, request))
+            return call.memory.read(lambda catalog: briefing(catalog, call.memory.schema, request))
 
     def schema(self) -> Schema:
-        with self.base() as base:
-            return base.schema
+        with self.memory() as memory:
+            return memory.schema
 
-    def base(self) -> AbstractContextManager[KnowledgeBase]:
+    def memory(self) -> AbstractContextManager[Memory]:
         """For reads that are not worth recording. Writes go through `operation`, which checks the role."""
-        return self._bases.lease(self.access.team_id, self.access.folder)
+        return self._memories.lease(self.access.team_id, self.access.folder)
 
     @contextmanager
     def operation(self, tool: str, *, writes: bool = False) -> Iterator[Operation]:
@@ -158,8 +158,8 @@ class Workspace:
                 raise Forbidden(
                     f"This key or login may only read, and {tool} writes. Ask the team for a writer's."
                 )
-            with self.base() as base:
-                done = Operation(base)
+            with self.memory() as memory:
+                done = Operation(memory)
                 yield done
         except Exception as failure:
             error = failure.code if isinstance(failure, InkwellError) else InkwellError.code

@@ -9,8 +9,8 @@ from starlette.responses import Response
 
 from inkwell.accounts.principals import Principal
 from inkwell.accounts.tokens import same
+from inkwell.domain.access import Access
 from inkwell.domain.errors import Forbidden, NotFound, Unauthorized
-from inkwell.teams.access import Access
 from inkwell.teams.instance import Instance
 from inkwell.web.guards import is_loopback
 from inkwell.web.replies import bearer_key

@@ -49,6 +49,6 @@ def audit(admin: Admin, as_csv: bool, **filters: str | None) -> Reply:
 @as_operator(_state)
 def status(admin: Admin) -> Reply:
     """Show the instance's version, model and defaults."""
-    admin.instance.bases.models.start()
-    admin.instance.bases.models.wait()
+    admin.instance.memories.models.start()
+    admin.instance.memories.models.wait()
     return admin.state()

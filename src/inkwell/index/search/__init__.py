@@ -1,4 +1,4 @@
-"""Hybrid search over one base: keywords, meaning, and exact titles and tags."""
+"""Hybrid search over one memory: keywords, meaning, and exact titles and tags."""
 
 from inkwell.index.search.index import SearchIndex
 from inkwell.index.search.records import Document, Hit, Neighbour, Ranking

@@ -1,4 +1,4 @@
-"""The search index of one base."""
+"""The search index of one memory."""
 
 import sqlite3
 from collections.abc import Sequence

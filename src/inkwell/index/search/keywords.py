@@ -1,4 +1,4 @@
-"""Keyword scores. Each is a share of the query's weight, so it means the same in any query and base."""
+"""Keyword scores. Each is a share of the query's weight, so it means the same in any query and memory."""
 
 from dataclasses import dataclass
 

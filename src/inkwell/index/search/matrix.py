@@ -13,7 +13,7 @@ from inkwell.index.search.corpus import Corpus, Ints, Mask, Scores
 _BATCH = 2000
 _UNSEEN = -2
 _CENTRE_SAMPLE = 400
-_CENTRE_PRIOR = 30  # a base of few entries has no centre to speak of
+_CENTRE_PRIOR = 30  # a memory of few entries has no centre to speak of
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class VectorView:
         return float(cosines.argmax() / (end - start))
 
     def typicality(self, slots: Ints) -> Scores:
-        """How near these entries are to the base's other entries, on the model's scale."""
+        """How near these entries are to the memory's other entries, on the model's scale."""
         centre, length, weight = self._centre
         if not weight:
             return np.zeros(len(slots))

@@ -1,4 +1,4 @@
-"""A query's terms, weighed against one base."""
+"""A query's terms, weighed against one memory."""
 
 import math
 from collections.abc import Iterable

@@ -52,7 +52,7 @@ class _Meaning:
         self.nearness = vectors.embedder.scale(vectors.cosines(self._vector))
 
     def scores(self, pool: Ints) -> Scores:
-        # An entry that resembles the whole base is near most queries, which says little: IDF for vectors.
+        # An entry that resembles the whole memory is near most queries, which says little: IDF for vectors.
         scores = self.nearness[pool] - _TYPICAL * self._vectors.typicality(pool)
         # An entry that awaits its vectors must not sink below those that have theirs.
         waiting = ~self._vectors.embedded(pool)
@@ -108,7 +108,7 @@ def rank(snapshot: Snapshot, text: str, rows: Sequence[int] | None, limit: int) 
 
 
 def _evidence(scores: list[float], meaning: _Meaning | None) -> float:
-    """An answer scores well and stands out; a subject that the base lacks gets many middling matches."""
+    """An answer scores well and stands out; a subject that the memory lacks gets many middling matches."""
     best = scores[0]
     field = [*scores, *[min(scores[-1], best / 2)] * _FIELD.stop][_FIELD]
     out_of_reach = _UNTRUSTED_ALLOWANCE * (1 - meaning.trust) if meaning else 0

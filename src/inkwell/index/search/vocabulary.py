@@ -1,4 +1,4 @@
-"""A base's words in order, for finding what a query misspelt or inflected otherwise."""
+"""A memory's words in order, for finding what a query misspelt or inflected otherwise."""
 
 import sqlite3
 import threading

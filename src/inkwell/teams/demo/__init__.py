@@ -8,6 +8,7 @@ from datetime import timedelta
 from importlib.resources import files
 from typing import Any
 
+from inkwell.domain.access import Access
 from inkwell.domain.entry import Entry
 from inkwell.domain.errors import Conflict, SchemaViolation
 from inkwell.domain.ids import derived_id
@@ -18,29 +19,28 @@ from inkwell.memory.requests import ForgetRequest
 from inkwell.memory.writing import Writing
 from inkwell.store.durable import Step
 from inkwell.store.encode import encode
-from inkwell.teams.access import Access
-from inkwell.teams.activity import Call
 from inkwell.teams.workspace import Workspace
+from inkwell.usage.call import Call
 
 Row = Mapping[str, Any]
 
 
 def fill_with_demo(workspace: Workspace) -> Reply:
-    """Raises Conflict unless the base is empty."""
+    """Raises Conflict unless the memory is empty."""
     example = json.loads(files(__name__).joinpath("example.json").read_text("utf-8"))
     rows: list[Row] = example["entries"]
     with workspace.operation("import", writes=True) as call:
-        if missing := sorted({row["type"] for row in rows if not call.base.schema.rule(row["type"])}):
+        if missing := sorted({row["type"] for row in rows if not call.memory.schema.rule(row["type"])}):
             raise SchemaViolation(
                 f"The demo uses types that this memory's schema lacks: {', '.join(missing)}. "
                 "Give it a new folder with --data-path, or a new team."
             )
-        call.base.write(lambda writing: _write(writing, rows), workspace.writer)
+        call.memory.write(lambda writing: _write(writing, rows), workspace.writer)
         for row in rows:
             if row.get("forgotten"):
-                call.base.forget(ForgetRequest(entry_id=_id(row["key"])))
+                call.memory.forget(ForgetRequest(entry_id=_id(row["key"])))
         call.change = "imported"
-        count = call.base.size().entries
+        count = call.memory.size().entries
     for made_up in _calls(workspace.access, rows, example["misses"]):
         workspace.activity.record(made_up)
     return {"success": True, "entries": count, "folder": str(workspace.access.folder)}

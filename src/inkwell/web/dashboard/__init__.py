@@ -1,1 +1,1 @@
-"""The REST routes under /api, and the dashboard that calls them."""
+"""The dashboard, which calls the REST API from the browser."""

@@ -11,9 +11,9 @@ from starlette.routing import BaseRoute, Route
 from inkwell.accounts.tokens import digest, new_token, same
 from inkwell.domain.errors import Forbidden, Unauthorized
 from inkwell.teams.local import LocalMemory
+from inkwell.web.api.routes import rest_routes
 from inkwell.web.dashboard.gate import Admission
 from inkwell.web.dashboard.page import page_routes
-from inkwell.web.dashboard.rest import rest_routes
 from inkwell.web.pages import OWN_PATH, render, static_route
 from inkwell.web.replies import bearer_key
 

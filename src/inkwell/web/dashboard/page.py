@@ -7,8 +7,8 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from inkwell.domain.errors import InkwellError, Unauthorized
+from inkwell.web.api.routes import describe_session
 from inkwell.web.dashboard.gate import Gate
-from inkwell.web.dashboard.rest import describe_session
 from inkwell.web.pages import render
 
 VIEW_PATHS = ("/", "/entries", "/entries/{id}", "/entries/{id}/edit", "/new", "/doctor", "/usage")

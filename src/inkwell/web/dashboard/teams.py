@@ -4,9 +4,9 @@ from starlette.requests import Request
 from starlette.routing import BaseRoute
 
 from inkwell.teams.instance import Instance
+from inkwell.web.api.routes import rest_routes
 from inkwell.web.dashboard.gate import Admission
 from inkwell.web.dashboard.page import page_routes
-from inkwell.web.dashboard.rest import rest_routes
 from inkwell.web.visitors import visit_team
 
 

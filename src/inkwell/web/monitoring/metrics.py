@@ -15,16 +15,16 @@ from prometheus_client import (
 
 from inkwell import __version__
 from inkwell.domain.errors import InkwellError
-from inkwell.teams.activity import Call
-from inkwell.teams.bases import OpenBases
+from inkwell.teams.open_memories import OpenMemories
+from inkwell.usage.call import Call
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 _COUNTING_SECONDS = 2
 
 
 class Metrics:
-    def __init__(self, bases: OpenBases) -> None:
-        self._bases = bases
+    def __init__(self, memories: OpenMemories) -> None:
+        self._memories = memories
         self._counting = threading.Lock()
         registry = self._registry = CollectorRegistry()
         self._calls = Counter("inkwell_calls", "Calls, failed ones included.", ["tool"], registry=registry)
@@ -35,11 +35,11 @@ class Metrics:
         self.responses = Counter("inkwell_http_responses", "HTTP responses.", ["status"], registry=registry)
         self.failed_logins = Counter("inkwell_failed_logins", "Wrong passwords and keys.", registry=registry)
         self._pending = Gauge("inkwell_pending_vectors", "Entries that await a vector.", registry=registry)
-        Gauge("inkwell_open_bases", "Bases that are open.", registry=registry).set_function(
-            lambda: bases.count
+        Gauge("inkwell_open_bases", "Memories that are open.", registry=registry).set_function(
+            lambda: memories.count
         )
         Gauge("inkwell_model_loaded", "1 while search is by meaning too.", registry=registry).set_function(
-            lambda: bases.models.embedder is not None
+            lambda: memories.models.embedder is not None
         )
         Info("inkwell_build", "The release.", registry=registry).info({"version": __version__})
         ProcessCollector(namespace="inkwell", registry=registry)
@@ -51,7 +51,7 @@ class Metrics:
             self._errors.labels(call.tool, call.error).inc()
 
     def exposition(self) -> bytes:
-        """Blocks, briefly: while a base is busy building its index, the last count of pending vectors stands."""
+        """Blocks, briefly: while a memory is busy building its index, the last count of pending vectors stands."""
         if self._counting.acquire(blocking=False):
             counter = threading.Thread(target=self._count_pending, name="inkwell-metrics", daemon=True)
             counter.start()
@@ -61,9 +61,9 @@ class Metrics:
     def _count_pending(self) -> None:
         try:
             pending = 0
-            for base in self._bases.all():
+            for memory in self._memories.all():
                 with suppress(InkwellError):  # closed just now, or its trouble is logged elsewhere
-                    pending += base.pending_vectors()
+                    pending += memory.pending_vectors()
             self._pending.set(pending)
         finally:
             self._counting.release()

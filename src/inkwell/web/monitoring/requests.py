@@ -7,7 +7,7 @@ from uuid import uuid4
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from inkwell.teams.traffic import current_request, log_event
+from inkwell.usage.traffic import current_request, log_event
 from inkwell.web.monitoring.metrics import Metrics
 
 # A proxy's id is taken over only as a UUID or 32 hex digits, so that no other text reaches the log.

@@ -1,0 +1,150 @@
+"""Makes a backup, and removes old ones."""
+
+import os
+import re
+import shutil
+import sqlite3
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from inkwell import __version__
+from inkwell.backup.accounts_copy import Owners, copy_accounts, folder_owners, only_team
+from inkwell.backup.archive import ADMIN_DB, FOLDERS, ArchiveWriter, Manifest, writing_archive
+from inkwell.backup.memory_copy import MemoryCopy
+from inkwell.backup.ownership import is_root_in_anothers
+from inkwell.domain.errors import Conflict, InvalidArgument, NotFound, StorageError
+from inkwell.domain.team_names import is_team_name
+from inkwell.domain.times import iso, now
+from inkwell.replication.marker import require_database_url
+from inkwell.settings import Settings
+from inkwell.store.durable import sync_folder
+from inkwell.transfer.archive import SCHEMA
+from inkwell.usage.recorder import empty_spool
+
+_SCRATCH = ".inkwell-backup-"
+_ABANDONED_SECONDS = 12 * 3600
+
+
+def make_backup(
+    settings: Settings, dest: Path, team: str | None = None, keep: int | None = None
+) -> dict[str, Any]:
+    """Each memory is whole as of one moment. The archive gets its name only once it is complete and on disk."""
+    root = settings.data_path
+    if not any((root / name).exists() for name in ("entries", "teams", ADMIN_DB)):
+        raise NotFound(f"{root} holds no Inkwell data. Point --data-path or INKWELL_DATA_PATH at the folder.")
+    if any(dest.resolve().is_relative_to((root / name).resolve()) for name in (*FOLDERS, "teams")):
+        raise InvalidArgument(f"{dest} is among the files to back up. Give a --dest outside them.")
+    require_database_url(settings)
+    stem = f"inkwell-team-{team}" if team else "inkwell"
+    manifest = Manifest(inkwell=__version__, created_at=now())
+    try:
+        dest.mkdir(parents=True, exist_ok=True)
+        _remove_abandoned(dest)
+        if not is_root_in_anothers(root):  # this may create admin.db
+            empty_spool(settings)
+        owners = folder_owners(settings)
+        with tempfile.TemporaryDirectory(dir=dest, prefix=_SCRATCH) as scratch:
+            partial = Path(scratch, "archive")
+            partial.touch(mode=0o600)
+            with partial.open("wb") as file:
+                with writing_archive(file, manifest) as archive:
+                    warnings = _fill(archive, settings, Path(scratch), team, owners)
+                file.flush()
+                os.fsync(file.fileno())
+            _require_same_owners(manifest, owners, folder_owners(settings))
+            path = partial.replace(dest / f"{stem}-{manifest.created_at:%Y%m%dT%H%M%S.%f}Z.tar.gz")
+        sync_folder(dest)
+        gaps = _gaps(manifest, root, owners)
+        warnings += [f"{gap}; no older backup was removed." for gap in gaps]
+        removed = _remove_oldest(path, stem, keep) if keep and not gaps else []
+    except (OSError, sqlite3.Error) as error:
+        raise StorageError(
+            f"The backup failed: {error}. Check that this user can write to {root} and to {dest}, "
+            "and that there is room."
+        ) from error
+    return {
+        "path": str(path),
+        "created_at": iso(manifest.created_at),
+        "teams": manifest.teams,
+        "files": len(manifest.files),
+        "bytes": path.stat().st_size,
+        "removed": removed,
+        "warnings": warnings,
+    }
+
+
+def _fill(
+    archive: ArchiveWriter, settings: Settings, scratch: Path, team: str | None, owners: Owners
+) -> list[str]:
+    root, manifest = settings.data_path, archive.manifest
+    accounts = copy_accounts(settings, scratch)
+    if team:
+        accounts, folder = only_team(team, scratch)
+        manifest.teams = [folder]
+    else:
+        folders = {path.name for path in root.glob("teams/*/")} | owners.keys()
+        manifest.teams = sorted(filter(is_team_name, folders))
+        manifest.single_user = os.path.lexists(root / "entries")
+    if accounts:
+        _add_file(archive, ADMIN_DB, accounts)
+    if not manifest.single_user and (root / SCHEMA).is_file():
+        _add_file(archive, SCHEMA, root / SCHEMA)
+    warnings = []
+    for prefix in manifest.prefixes:
+        with tempfile.TemporaryFile(dir=scratch) as spool:
+            copy = MemoryCopy(root / prefix, spool)
+            copy.take()
+            copy.add_to(archive, prefix)
+        warnings += [
+            f"Left out {prefix}{path}, which is not an ordinary file." for path in sorted(copy.skipped)
+        ]
+    return warnings
+
+
+def _require_same_owners(manifest: Manifest, before: Owners, after: Owners) -> None:
+    """Or the archive would give one team's keys another team's entries."""
+    for folder in manifest.teams:
+        if folder in before and after.get(folder, before[folder]) != before[folder]:
+            raise Conflict(
+                f"Team {folder} was deleted and made anew during the backup. Run the backup again."
+            )
+
+
+def _gaps(manifest: Manifest, root: Path, owners: Owners) -> list[str]:
+    """A backup made while a volume is away must not push out those that still have its data."""
+    gaps = [
+        f"{prefix}entries/ is missing, and this backup lacks it"
+        for prefix in manifest.prefixes
+        if not (root / prefix / "entries").is_dir()
+    ]
+    if manifest.teams and not owners:
+        gaps.append("The admin database is missing or has no team, so this backup has no keys")
+    return gaps
+
+
+def _add_file(archive: ArchiveWriter, name: str, path: Path) -> None:
+    with path.open("rb") as file:
+        status = os.fstat(file.fileno())
+        archive.add(name, file, status.st_size, status.st_mtime)
+
+
+def _remove_oldest(newest: Path, stem: str, keep: int) -> list[str]:
+    ours = re.compile(rf"{re.escape(stem)}-\d{{8}}T\d{{6}}\.\d{{6}}Z\.tar\.gz")
+    # The newest stays even if the clock has gone back.
+    others = [path for path in newest.parent.iterdir() if ours.fullmatch(path.name) and path != newest]
+    surplus = sorted(others, reverse=True)[keep - 1 :]
+    for path in surplus:
+        path.unlink(missing_ok=True)
+    return [path.name for path in surplus]
+
+
+def _remove_abandoned(dest: Path) -> None:
+    """What killed backups left. A running one keeps writing to its archive."""
+    for scratch in dest.glob(f"{_SCRATCH}*"):
+        with suppress(OSError):
+            touched = max(path.stat().st_mtime for path in (scratch, *scratch.iterdir()))
+            if time.time() - touched > _ABANDONED_SECONDS:
+                shutil.rmtree(scratch)

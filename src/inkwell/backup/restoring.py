@@ -1,0 +1,201 @@
+"""Restores a backup, beside a running server or none.
+
+Files come from the backup. Accounts come from it only where the admin database has none to say otherwise,
+so nothing that was revoked since the backup works again.
+"""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import select
+
+from inkwell.accounts.copying import copy_tables, is_unused, open_in, snapshot
+from inkwell.accounts.database import AdminDatabase
+from inkwell.accounts.models import Attempt, Link, Login, Team
+from inkwell.accounts.operations import audit
+from inkwell.accounts.principals import COMMAND_LINE
+from inkwell.accounts.team_return import bring_team, remove_team
+from inkwell.backup.archive import ADMIN_DB, PARTS, Manifest, read_archive
+from inkwell.backup.swapping import holds_data, swap, sync_tree
+from inkwell.domain.access import LOCAL_TEAM
+from inkwell.domain.errors import Conflict, NotFound, StorageError
+from inkwell.domain.text import excerpt
+from inkwell.domain.times import iso, now
+from inkwell.store.durable import make_folder
+from inkwell.store.failures import storage_errors
+from inkwell.teams.instance import Instance
+from inkwell.transfer.archive import SCHEMA
+
+
+@dataclass(frozen=True, slots=True)
+class _Restored:
+    """One memory to restore."""
+
+    name: str
+    id: str
+    prefix: str  # in the archive
+    folder: Path
+    owned: bool = False  # by a team of the backup; not a single user's, or a folder left over
+    exists: bool = False  # whether the admin database has this team now
+    rivals: Sequence[Team] = ()  # other teams that have its name or its folder now
+
+
+def describe(manifest: Manifest) -> dict[str, Any]:
+    return {
+        "created_at": iso(manifest.created_at),
+        "inkwell": manifest.inkwell,
+        "single_user": manifest.single_user,
+        "teams": manifest.teams,
+        "files": len(manifest.files),
+    }
+
+
+def restore_backup(
+    instance: Instance, path: Path, manifest: Manifest, *, team: str | None = None, replace: bool = False
+) -> dict[str, Any]:
+    """`manifest` is what `read_archive` has verified."""
+    root = instance.settings.data_path
+    with storage_errors("unpack the backup in the data folder"):
+        make_folder(root)
+        scratch = tempfile.TemporaryDirectory(dir=root, prefix=".restore-")
+    with scratch as name:
+        restoring = _Restoring(instance, manifest, Path(name), team)
+        restoring.unpack(path, lambda member: member == ADMIN_DB)
+        with closing(open_in(Path(name))) as backed_up:
+            return restoring.run(path, backed_up, replace)
+
+
+class _Restoring:
+    def __init__(self, instance: Instance, manifest: Manifest, staging: Path, only: str | None) -> None:
+        self._instance = instance
+        self._manifest = manifest
+        self._staging = staging
+        self._only = only
+        self._root = instance.settings.data_path
+        self._aside = self._root / "replaced" / f"{now():%Y%m%dT%H%M%S.%f}Z"
+        self._shared_schema = not only and not manifest.single_user and SCHEMA in manifest.files
+
+    def run(self, path: Path, backed_up: AdminDatabase, replace: bool) -> dict[str, Any]:
+        memories = self._plan(backed_up)
+        with storage_errors("read the data folder"):
+            self._check(memories, replace)
+        prefixes = tuple(f"{memory.prefix}{part}" for memory in memories for part in PARTS)
+        self.unpack(path, lambda member: member == SCHEMA or member.startswith(prefixes))
+        with storage_errors("unpack the backup in the data folder"):
+            sync_tree(self._staging)
+        if self._shared_schema:
+            swap(self._root, self._staging, self._aside, [SCHEMA])
+        # In this order, no key ever opens another team's files.
+        displaced = {team.name: team for memory in memories for team in memory.rivals}
+        for team in displaced.values():
+            self._remove(team)
+        for memory in memories:
+            self._restore_files(memory)
+        self._restore_accounts(backed_up, memories)
+        return describe(self._manifest) | {
+            "restored": [
+                {"name": memory.name, "entry_files": self._manifest.entry_files(memory.prefix)}
+                for memory in memories
+            ],
+            "displaced_teams": sorted(displaced),
+            "replaced_files": str(self._aside) if self._aside.exists() else None,
+        }
+
+    def unpack(self, path: Path, wanted: Callable[[str], bool]) -> None:
+        with storage_errors("unpack the backup in the data folder"):
+            if not self._only and shutil.disk_usage(self._staging).free < self._manifest.bytes:
+                raise StorageError(
+                    f"The backup needs {self._manifest.bytes:,} bytes, more than is free in {self._root}. "
+                    "Nothing was changed. Make room, then try again."
+                )
+            again = read_archive(path, lambda member: self._staging / member if wanted(member) else None)
+        if again != self._manifest:
+            raise Conflict(f"{path} changed while it was being read. Nothing was changed; try again.")
+
+    def _plan(self, backed_up: AdminDatabase) -> list[_Restored]:
+        instance, memories = self._instance, []
+        with backed_up.reading() as source, instance.database.reading() as target:
+            teams = source.scalars(select(Team).order_by(Team.name)).all()
+            for team in teams:
+                alike = target.scalars(
+                    select(Team).where((Team.name == team.name) | (Team.folder == team.folder))
+                ).all()
+                rivals = [other for other in alike if other.id != team.id]
+                present = target.get(Team, team.id)
+                prefix, folder = f"teams/{team.folder}/", instance.folder(present or team)
+                memories.append(_Restored(team.name, team.id, prefix, folder, True, bool(present), rivals))
+            for name in sorted({*self._manifest.teams} - {team.folder for team in teams}):
+                present = target.scalar(select(Team).where(Team.folder == name))
+                team_id, folder = present.id if present else str(uuid4()), self._root / "teams" / name
+                memories.append(_Restored(name, team_id, f"teams/{name}/", folder, exists=bool(present)))
+        if not self._only:
+            return [_Restored(LOCAL_TEAM, LOCAL_TEAM, "", self._root)] * self._manifest.single_user + memories
+        if chosen := [memory for memory in memories if memory.name == self._only]:
+            return chosen[:1]
+        names = ", ".join(memory.name for memory in memories) or "none"
+        raise NotFound(f"The backup has no team {excerpt(self._only)!r}. Its teams are: {names}.")
+
+    def _check(self, memories: list[_Restored], replace: bool) -> None:
+        for folder in (self._aside, *(memory.folder for memory in memories)):
+            if not folder.resolve().is_relative_to(self._root.resolve()):
+                raise Conflict(
+                    f"{folder} leads out of the data folder by a symlink, and a restore writes only inside. "
+                    "Nothing was changed. Move the link away, then try again."
+                )
+        taken = [
+            f"team {memory.name}" if memory.prefix else "entries"
+            for memory in memories
+            if memory.exists or memory.rivals or holds_data(memory.folder, PARTS)
+        ] + [SCHEMA] * (self._shared_schema and holds_data(self._root, [SCHEMA]))
+        if taken and not replace:
+            raise Conflict(
+                f"{self._root} already has {', '.join(taken)}. Nothing was changed. "
+                "Pass --replace to put the backup in their place, or restore into an empty folder."
+            )
+
+    def _remove(self, team: Team) -> None:
+        with self._instance.database.writing() as session:
+            remove_team(session, team.id)
+            audit(session, COMMAND_LINE.name, "team.deleted", team, team.name, "displaced by a restore")
+        self._instance.memories.drop(team.id)
+
+    def _restore_files(self, memory: _Restored) -> None:
+        staged = self._staging / memory.prefix
+        with storage_errors(f"restore {memory.folder}"):
+            make_folder(staged / "entries")
+            make_folder(memory.folder)
+            if self._only:
+                self._keep_inherited_schema(staged)
+        aside = self._aside / memory.folder.relative_to(self._root)
+        with self._instance.memories.lease(memory.id, memory.folder) as opened:
+            opened.replace_files(partial(swap, memory.folder, staged, aside, PARTS))
+        if not (memory.owned or memory.exists or memory.id == LOCAL_TEAM):
+            self._instance.memories.drop(memory.id)
+
+    def _keep_inherited_schema(self, staged: Path) -> None:
+        """A team that followed another instance's schema gets it as its own."""
+        theirs, ours = self._staging / SCHEMA, self._root / SCHEMA
+        differs = theirs.exists() and not (ours.exists() and ours.read_bytes() == theirs.read_bytes())
+        if differs and not (staged / SCHEMA).exists():
+            theirs.rename(staged / SCHEMA)
+
+    def _restore_accounts(self, backed_up: AdminDatabase, memories: list[_Restored]) -> None:
+        made = self._manifest.created_at
+        with snapshot(backed_up) as source, self._instance.database.writing() as session:
+            target = session.connection()
+            if not self._only and is_unused(target):
+                copy_tables(source, target, without=(Login, Link, Attempt))
+            else:
+                for memory in memories:
+                    if memory.owned and not memory.exists:
+                        bring_team(source, target, memory.id, made)
+            for memory in memories:
+                if team := session.get(Team, memory.id):
+                    audit(session, COMMAND_LINE.name, "team.restored", team, team.name, f"as of {iso(made)}")

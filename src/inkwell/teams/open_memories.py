@@ -1,0 +1,133 @@
+"""The open memories of a process: a bounded set that shares one model and one watcher."""
+
+import shutil
+import threading
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from inkwell.domain.access import LOCAL_TEAM
+from inkwell.domain.errors import NotFound, Unavailable
+from inkwell.domain.quota import Size
+from inkwell.index.models import ModelLoader
+from inkwell.memory.caretaker import Caretaker
+from inkwell.memory.memory import Memory
+from inkwell.memory.watcher import Watcher
+from inkwell.settings import Settings
+from inkwell.store.coordinator import Coordinator
+from inkwell.store.entry_files import EntryFiles
+
+_DRAIN_SECONDS = 20
+
+
+class OpenMemories:
+    def __init__(self, settings: Settings) -> None:
+        self.models = ModelLoader(settings.embedding_model)
+        # Set before the first lease, where writers on other machines have to be reckoned with.
+        self.coordinator_for: Callable[[str, Path, Path], Coordinator] | None = None
+        self._settings = settings
+        self._memories: OrderedDict[str, Memory] = OrderedDict()
+        self._leases: Counter[Memory] = Counter()
+        self._changed = threading.Condition()
+        self._background: list[Watcher | Caretaker] = []
+        self._closed = False
+
+    def start(self) -> None:
+        """What a server needs and a one-off command does not: the model, the watcher and upkeep."""
+        self.models.start()
+        self._background = [
+            Watcher(self.all, always_poll=self._settings.watch == "poll"),
+            Caretaker(self.all, self._settings.history_retention_days),
+        ]
+
+    @contextmanager
+    def lease(self, team_id: str, folder: Path) -> Iterator[Memory]:
+        """A memory is not closed while it is leased."""
+        with self._changed:
+            if self._closed:
+                raise Unavailable("The server is shutting down. Try again in a moment.")
+            memory = self._memories.get(team_id) or self._open(team_id, folder)
+            self._memories.move_to_end(team_id)
+            self._leases[memory] += 1
+            surplus = self._take_surplus()
+        try:
+            for idle in surplus:
+                idle.close()
+            yield memory
+        finally:
+            with self._changed:
+                self._leases -= Counter([memory])
+                self._changed.notify_all()
+
+    def all(self) -> list[Memory]:
+        with self._changed:
+            return list(self._memories.values())
+
+    @property
+    def count(self) -> int:
+        return len(self._memories)
+
+    def team_ids(self) -> list[str]:
+        with self._changed:
+            return list(self._memories)
+
+    def size(self, team_id: str, folder: Path) -> Size:
+        """Opens nothing: a closed memory is measured by its files."""
+        if team_id in self._memories:
+            with self.lease(team_id, folder) as memory:
+                return memory.size()
+        files = EntryFiles(folder / "entries")
+        paths = files.scan().stamps if files.root.is_dir() else {}
+        total = 0
+        for path in paths:
+            with suppress(OSError):
+                total += (files.root / path).lstat().st_size
+        return Size(len(paths), total)
+
+    def drop(self, team_id: str) -> None:
+        """For a team that is deleted or replaced: close its memory, and remove an index kept outside its folder."""
+        with self._changed:
+            memory = self._memories.pop(team_id, None)
+            self._changed.wait_for(lambda: memory not in self._leases, _DRAIN_SECONDS)
+        if memory:
+            memory.close()
+        if team_id != LOCAL_TEAM and (outside := self.index_folder(team_id)):
+            shutil.rmtree(outside, ignore_errors=True)
+
+    def close(self) -> None:
+        """Lets the calls in progress finish."""
+        with self._changed:
+            self._closed = True
+            self._changed.wait_for(lambda: not self._leases, _DRAIN_SECONDS)
+        for worker in self._background:
+            worker.close()
+        for memory in self.all():
+            memory.close()
+
+    def _open(self, team_id: str, folder: Path) -> Memory:
+        if not folder.is_dir():
+            raise NotFound(
+                "This memory's folder is missing. The operator can restore it, or create it empty."
+            )
+        index_folder = self.index_folder(team_id) or folder / "index"
+        memory = self._memories[team_id] = Memory(
+            folder,
+            self.models,
+            index_folder=index_folder,
+            inherited_schemas=[self._settings.data_path / "schema.json"],
+            coordinator=self.coordinator_for(team_id, folder, index_folder) if self.coordinator_for else None,
+            allow_secrets=self._settings.allow_secrets,
+        )
+        return memory
+
+    def index_folder(self, team_id: str) -> Path | None:
+        root = self._settings.index_path
+        return root if root is None or team_id == LOCAL_TEAM else root / team_id
+
+    def _take_surplus(self) -> list[Memory]:
+        excess = len(self._memories) - self._settings.max_open_bases
+        if excess <= 0:
+            return []
+        idle = [team_id for team_id, memory in self._memories.items() if memory not in self._leases]
+        return [self._memories.pop(team_id) for team_id in idle[:excess]]

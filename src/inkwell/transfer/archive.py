@@ -1,0 +1,107 @@
+"""The lossless export: a .tar.gz that unpacks to a data folder."""
+
+import gzip
+import io
+import json
+import os
+import shutil
+import tarfile
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from inkwell.domain import limits
+from inkwell.domain.errors import StorageError
+from inkwell.domain.times import iso, now
+from inkwell.memory.memory import Memory
+from inkwell.memory.reconcile import Progress, no_progress
+from inkwell.memory.replies import Reply
+from inkwell.store.decode import printable_path
+from inkwell.store.encoding import Unreadable
+from inkwell.store.entry_files import EntryFiles
+from inkwell.store.failures import storage_errors
+from inkwell.store.history import History
+from inkwell.store.schema_file import packaged_schema_text
+
+ROOT = "inkwell-export"
+MANIFEST = "inkwell-export.json"
+FORMAT = 1
+SCHEMA = "schema.json"
+LEDGER = "imported.jsonl"
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    name: str  # relative to the data folder, with forward slashes
+    data: bytes
+    modified: float
+
+
+def write_archive(memory: Memory, out: IO[bytes], progress: Progress = no_progress) -> Reply:
+    """Writers wait only for the copy to a temporary file, not for compression or a slow `out`."""
+    left: dict[str, str] = {}
+    entries = earlier_texts = 0
+    with storage_errors("write the export"), tempfile.TemporaryFile() as copy:
+        with memory.frozen(), tarfile.open(fileobj=copy, mode="w") as tar:
+            manifest = json.dumps({"format": FORMAT, "exported_at": iso(now())})
+            _add(tar, Member(MANIFEST, f"{manifest}\n".encode(), now().timestamp()))
+            if not (memory.folder / SCHEMA).exists() and memory.schema_text() != packaged_schema_text():
+                _add(
+                    tar, Member(SCHEMA, memory.schema_text().encode(), now().timestamp())
+                )  # an inherited one
+            for member in folder_members(memory.folder, left, progress):
+                _add(tar, member)
+                entries += member.name.startswith("entries/")
+                earlier_texts += member.name.startswith("history/") and member.name.endswith(".md")
+        copy.seek(0)
+        with gzip.GzipFile("", "wb", compresslevel=6, fileobj=out) as compressed:
+            shutil.copyfileobj(copy, compressed)
+    return {
+        "entries": entries,
+        "earlier_texts": earlier_texts,
+        "left": [
+            {"source": printable_path(name), "code": "unreadable", "reason": reason}
+            for name, reason in left.items()
+        ],
+    }
+
+
+def folder_members(folder: Path, left: dict[str, str], progress: Progress = no_progress) -> Iterator[Member]:
+    """What an archive holds of a data folder. Files that can never be entries are noted in `left`."""
+    for name in (SCHEMA, LEDGER):
+        yield from _plain_file(folder, folder / name)
+    files = EntryFiles(folder / "entries")
+    scan = files.scan()
+    for path, reason in scan.unreadable_folders.items():
+        raise StorageError(
+            f"entries/{printable_path(path)} would be missing. {reason} Check its permissions."
+        )
+    for done, path in enumerate(sorted(scan.stamps), 1):
+        try:
+            contents = files.read(path)
+            if contents and len(contents.data) > limits.FILE_BYTES:
+                raise Unreadable("The file is over the limit of 2 MiB. Split it.")
+            if contents:
+                yield Member(f"entries/{path}", contents.data, contents.modified)
+        except Unreadable as problem:
+            left[f"entries/{path}"] = problem.reason
+        progress("Reading files", done, len(scan.stamps))
+    history = History(folder / "history")
+    for entry_id in history.ids():
+        texts = history.root / entry_id
+        if not texts.is_symlink() and not (texts / ".purging").exists():
+            for file in [*(text.path for text in history.texts(entry_id)), texts / ".origin"]:
+                yield from _plain_file(folder, file)
+
+
+def _plain_file(folder: Path, file: Path) -> Iterator[Member]:
+    if file.is_file() and not file.is_symlink():
+        yield Member(file.relative_to(folder).as_posix(), file.read_bytes(), os.path.getmtime(file))
+
+
+def _add(tar: tarfile.TarFile, member: Member) -> None:
+    header = tarfile.TarInfo(f"{ROOT}/{member.name}")
+    header.size, header.mtime, header.mode = len(member.data), int(member.modified), 0o600
+    tar.addfile(header, io.BytesIO(member.data))

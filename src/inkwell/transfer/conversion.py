@@ -1,0 +1,74 @@
+"""Turns notes into entry files: gives them ids, places them, and resolves their links."""
+
+import time
+from dataclasses import replace
+
+from inkwell.domain.entry import Entry
+from inkwell.domain.errors import InvalidArgument
+from inkwell.domain.schema import Schema
+from inkwell.memory.memory import Memory
+from inkwell.memory.reconcile import Progress
+from inkwell.store.decode import revision_of
+from inkwell.store.encode import encode
+from inkwell.store.encoding import Unreadable
+from inkwell.store.entry_files import UNSETTLED, FileContents
+from inkwell.transfer.landing import Incoming, holds_a_secret
+from inkwell.transfer.ledger import Receipt
+from inkwell.transfer.linking import Linker, Names
+from inkwell.transfer.notes import Note, kept_tags
+from inkwell.transfer.report import Report
+
+
+def storable(notes: list[Note], memory: Memory, report: Report) -> list[Note]:
+    """Decided before any link is made, so that none leads to a note that was left."""
+    kept: list[Note] = []
+    by_id: dict[str, Note] = {}
+    keys: set[str] = set()
+    for note in notes:
+        entry = note.entry
+        stated = [part for relation in note.relations for part in (relation.type, relation.target)]
+        text = "\n".join([entry.title, entry.content, note.original, note.raw, *stated])
+        if holds_a_secret(memory, text, note.where, report):
+            continue
+        first = by_id.setdefault(entry.id or note.key, note)
+        if first is not note and first.entry.content == entry.content:
+            report.leave(note.where, "repeated", f"It repeats {first.where}.")
+            continue
+        if first is not note:  # a copy that went its own way
+            note.entry = replace(entry, id="")
+        while note.key in keys:
+            note.key += "+"
+        keys.add(note.key)
+        kept.append(note)
+    return kept
+
+
+def convert(
+    notes: list[Note], receipts: list[Receipt], schema: Schema, report: Report, progress: Progress
+) -> list[Incoming]:
+    for note, receipt in zip(notes, receipts, strict=True):
+        note.entry = replace(note.entry, id=receipt.id)
+    names = Names(notes)
+    items = []
+    for done, (note, receipt) in enumerate(zip(notes, receipts, strict=True), 1):
+        entry = _placed(Linker(note, names, schema, report).entry(), receipt, schema, note.where, report)
+        path = f"{entry.id}.md"
+        try:
+            data = encode(entry, note.original.encode() or None, path)
+        except (InvalidArgument, Unreadable) as error:
+            cause = str(error).partition("by hand. ")[2] or str(error)
+            report.leave(note.where, "unreadable", f"It cannot be stored as an entry. {cause}")
+            continue
+        file = FileContents(data, UNSETTLED, note.modified or time.time())
+        items.append(Incoming(note.where, receipt._replace(revision=revision_of(data)), entry, {path: file}))
+        progress("Linking", done, len(notes))
+    return items
+
+
+def _placed(entry: Entry, receipt: Receipt, schema: Schema, where: str, report: Report) -> Entry:
+    if receipt.type and not schema.rule(entry.type):
+        entry = replace(entry, type=receipt.type, tags=kept_tags([*entry.tags, entry.type], where, report))
+    rule = schema.rule(entry.type)
+    if receipt.hub and receipt.hub != entry.id and not (rule and rule.membership == "none"):
+        entry = replace(entry, part_of=tuple(dict.fromkeys([*entry.part_of, receipt.hub])))
+    return entry

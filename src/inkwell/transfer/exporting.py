@@ -1,0 +1,44 @@
+"""`export`: writes an archive or a vault beside its destination, and moves it there once it is whole."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from inkwell.domain.errors import InvalidArgument, StorageError
+from inkwell.memory.memory import Memory
+from inkwell.memory.reconcile import Progress, no_progress
+from inkwell.memory.replies import Reply
+from inkwell.transfer.archive import write_archive
+from inkwell.transfer.vault import write_vault
+
+
+def export_to(memory: Memory, destination: Path, form: str, progress: Progress = no_progress) -> Reply:
+    """`form` is `archive` or `vault`. Nothing that exists is replaced, except an empty folder by a vault."""
+    destination = destination.resolve()
+    if destination.is_relative_to(memory.files.root.resolve()):
+        raise InvalidArgument("That lies inside this memory's entries/ folder. Export to another place.")
+    try:
+        if destination.exists() and (
+            form == "archive" or not destination.is_dir() or os.listdir(destination)
+        ):
+            raise InvalidArgument(f"{destination} exists already. Name a new one, or move it away.")
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".inkwell-export-", dir=destination.parent) as scratch:
+            draft = Path(scratch, "draft")
+            if form == "vault":
+                draft.mkdir(0o700)
+                reply = write_vault(memory, draft, progress)
+                if destination.exists():
+                    destination.rmdir()
+            else:
+                draft.touch(0o600)
+                with draft.open("wb") as file:
+                    reply = write_archive(memory, file, progress)
+                    file.flush()
+                    os.fsync(file.fileno())
+            draft.rename(destination)
+    except OSError as error:
+        raise StorageError(
+            f"Could not write {destination}: {error.strerror}. Choose another place."
+        ) from None
+    return {"format": form, "path": str(destination), **reply}

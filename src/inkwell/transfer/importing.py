@@ -1,0 +1,185 @@
+"""`import`: recognises a source, reads it, and lands what it holds. The source is only ever read."""
+
+import os
+import tarfile
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from inkwell.domain.errors import InvalidArgument, InvalidSchema, NotFound, SchemaViolation
+from inkwell.domain.ids import parse_id
+from inkwell.domain.quota import Writer
+from inkwell.domain.schema import Schema, parse_schema
+from inkwell.domain.text import excerpt
+from inkwell.index.catalog import Catalog
+from inkwell.memory.memory import Memory
+from inkwell.memory.reconcile import Progress, no_progress
+from inkwell.memory.replies import Reply
+from inkwell.memory.rules import unknown_type
+from inkwell.store.encoding import Unreadable, decode_text
+from inkwell.transfer.archive import MANIFEST, SCHEMA, Member, folder_members
+from inkwell.transfer.conversion import convert, storable
+from inkwell.transfer.entity_graph import is_graph_record, read_graph
+from inkwell.transfer.identity import identify
+from inkwell.transfer.json_records import read_records
+from inkwell.transfer.landing import Landing
+from inkwell.transfer.ledger import FROM_ARCHIVE, Ledger
+from inkwell.transfer.markdown_folder import SUFFIXES, read_markdown
+from inkwell.transfer.mem0 import is_memory, read_memory
+from inkwell.transfer.notes import Note
+from inkwell.transfer.report import Report
+from inkwell.transfer.unpacking import archive_members, unpack
+
+_ACCEPTED = (
+    "Import takes a folder of Markdown notes, the reference memory server's JSONL file, "
+    "a Mem0 JSON export, or an archive from `inkwell export`."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class ImportRequest:
+    source: Path
+    hub: str = ""  # an id or a title
+    entry_type: str = ""
+    dry_run: bool = False
+    revive: bool = False
+
+
+def import_source(
+    memory: Memory, request: ImportRequest, writer: Writer, progress: Progress = no_progress
+) -> Reply:
+    source, folder = request.source.resolve(), memory.folder.resolve()
+    if source == folder or source.is_relative_to(folder / "entries"):
+        raise InvalidArgument("That is part of this memory already. Files under entries/ need no import.")
+    report = Report()
+    landing = Landing(memory, writer, Ledger(memory.folder), report, request.dry_run, request.revive)
+    try:
+        members = _own_export(source, report, progress)
+        notes = _notes(source, folder, report, progress) if members is None else []
+    except OSError as error:
+        raise InvalidArgument(f"{request.source} cannot be read: {error.strerror}. Check the path.") from None
+    if members is None:
+        schema = memory.schema
+        hub = memory.read(lambda catalog: _hub_id(catalog, schema, request.hub)) if request.hub else ""
+        notes = storable(notes, memory, report)
+        receipts = identify(notes, source, landing.ledger, hub, _type_name(schema, request))
+        landing.land(convert(notes, receipts, schema, report, progress), progress)
+    elif request.hub or request.entry_type:
+        raise InvalidArgument("An export comes back exactly as it was. Leave out --hub and --type.")
+    else:
+        _land_export(members, landing, progress)
+    return {**report.reply(), "dry_run": request.dry_run}
+
+
+def _own_export(source: Path, report: Report, progress: Progress) -> list[Member] | None:
+    report.format = "inkwell"
+    if source.is_file():
+        with source.open("rb") as file:
+            packed = file.read(2) == b"\x1f\x8b" or tarfile.is_tarfile(source)
+        return archive_members(source, report) if packed else None
+    names = os.listdir(source)
+    if "teams" in names and "admin.db" in names:
+        raise InvalidArgument(
+            f"{source} holds several teams' memories. Import one: {source / 'teams' / 'NAME'}."
+        )
+    if not _is_data_folder(source):
+        return None
+    left: dict[str, str] = {}
+    members = list(folder_members(source, left, progress))
+    for name, reason in left.items():
+        report.leave(name, "unreadable", reason)
+    return members
+
+
+def _is_data_folder(folder: Path) -> bool:
+    """A journal may have a folder called entries too."""
+    if not (folder / "entries").is_dir():
+        return (folder / MANIFEST).exists() and (folder / "history").is_dir()
+    marked = any((folder / name).exists() for name in (MANIFEST, ".write.lock", "index/inkwell.db"))
+    return marked or any(parse_id(name.removesuffix(".md")) for name in os.listdir(folder / "entries"))
+
+
+def _notes(source: Path, data_folder: Path, report: Report, progress: Progress) -> list[Note]:
+    if source.is_dir() or (source.is_file() and source.suffix.lower() in SUFFIXES):
+        report.format = "markdown"
+        notes = read_markdown(source, data_folder, report, progress)
+        if not notes and all(left["code"] == "not_markdown" for left in report.left):
+            raise InvalidArgument(f"{source} holds no Markdown notes. {_ACCEPTED}")
+        return notes
+    if zipfile.is_zipfile(source):
+        raise InvalidArgument(f"{source.name} is a ZIP file. Unpack it and import the folder.")
+    try:
+        text = decode_text(source.read_bytes())
+    except Unreadable as problem:
+        raise InvalidArgument(f"{source.name} cannot be read. {problem.reason} {_ACCEPTED}") from None
+    return _json_notes(text, source.name, report)
+
+
+def _json_notes(text: str, name: str, report: Report) -> list[Note]:
+    is_json = text.lstrip().startswith(("{", "[")) or "\n{" in text or "\n[" in text
+    graph, memories = [], []
+    for record in read_records(text, report) if is_json else []:
+        if is_graph_record(record):
+            graph.append(record)
+        elif is_memory(record):
+            memories.append(record)
+        else:
+            report.leave(record.where, "unknown_record", "It is not a memory, an entity or a relation.")
+    if not graph and not memories:
+        raise InvalidArgument(f"{name} holds no memories in a form that Inkwell knows. {_ACCEPTED}")
+    report.format = "mem0" if memories else "memory-jsonl"
+    return [note for record in memories for note in read_memory(record, report)] + read_graph(graph, report)
+
+
+def _hub_id(catalog: Catalog, schema: Schema, given: str) -> str:
+    entry_id = parse_id(given)
+    found = catalog.summaries([catalog.head(entry_id)]).values() if entry_id else catalog.titled(given)
+    hubs = [hub.id for hub in found if (rule := schema.rule(hub.type)) and rule.membership_target]
+    if not hubs:
+        raise NotFound(
+            f"No hub has the id or title {excerpt(given)!r}. Remember the hub first, or leave out --hub."
+        )
+    if len(hubs) > 1:
+        raise InvalidArgument(f"Several hubs have that title. Pass one's id: {', '.join(hubs)}.")
+    return hubs[0]
+
+
+def _type_name(schema: Schema, request: ImportRequest) -> str:
+    given, rule = request.entry_type, schema.rule(request.entry_type)
+    if rule and rule.membership == "none" and request.hub:
+        raise SchemaViolation(f"An entry of type {given} belongs to no hub. Leave out --hub or --type.")
+    if given and not rule:
+        raise SchemaViolation(f"{unknown_type(given)} Pass one of: {', '.join(schema.types)}.")
+    return given.lower()
+
+
+def _land_export(members: list[Member], landing: Landing, progress: Progress) -> None:
+    memory, ledger = landing.memory, landing.ledger
+    unpacked = unpack(members, memory, landing.report)
+    if unpacked.schema is not None:
+        _adopt_schema(unpacked.schema, landing)
+    landing.land(unpacked.items, progress)
+    # That memory's own imports come along, so that its sources make no twins here either.
+    known = {entry_id for entry_id, from_archive in ledger.receipts if not from_archive}
+    inherited = [old for old in unpacked.receipts if old.source != FROM_ARCHIVE and old.id not in known]
+    if inherited and not landing.dry_run:
+        memory.write(lambda _: ledger.add(inherited))
+
+
+def _adopt_schema(data: bytes, landing: Landing) -> None:
+    """Only by a memory that has neither a schema nor entries of its own: a schema judges every entry."""
+    memory = landing.memory
+    try:
+        text = decode_text(data)
+        if text == memory.schema_text():
+            return
+        parse_schema(text, strict=True)
+    except (Unreadable, InvalidSchema) as error:
+        landing.report.leave(SCHEMA, "unreadable", str(error))
+        return
+    if memory.size().entries or (memory.folder / SCHEMA).exists():
+        landing.report.leave(
+            SCHEMA, "schema_differs", "This memory keeps its own schema. Merge the two by hand."
+        )
+    elif not landing.dry_run:
+        memory.save_schema(text)

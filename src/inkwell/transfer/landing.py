@@ -1,0 +1,205 @@
+"""Writes what an import brings, a batch at a time, and spares whatever has changed here since the last one."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple
+
+from inkwell.domain.entry import Entry
+from inkwell.domain.errors import InkwellError, QuotaExceeded
+from inkwell.domain.links import find_links
+from inkwell.domain.quota import Size, Writer
+from inkwell.domain.secrets import find_secrets
+from inkwell.index.catalog import Catalog
+from inkwell.index.catalog_tables import Stored
+from inkwell.memory.memory import Memory
+from inkwell.memory.reconcile import Progress
+from inkwell.memory.writing import Writing, growth_of
+from inkwell.store.decode import revision_of
+from inkwell.store.durable import Step
+from inkwell.store.entry_files import FileContents
+from inkwell.transfer.ledger import FROM_ARCHIVE, Ledger, Receipt
+from inkwell.transfer.report import Report
+
+_BATCH = 250
+_TAKEN = ("created", "updated", "unchanged")
+
+_REASONS = {
+    "edited_here": "Its entry has been edited here, or differs from it, and stays as it is.",
+    "superseded_here": "Its entry has been superseded here.",
+    "forgotten_here": "Its entry has been forgotten or deleted here. --revive brings it back.",
+    "newer_here": "Its entry has a later text here.",
+    "path_taken": "Another file has its place under entries/. Move that one, or mend it.",
+}
+
+
+@dataclass(slots=True)
+class Incoming:
+    """All that one import has for one id."""
+
+    where: str
+    receipt: Receipt
+    entry: Entry | None = None  # None for a forgotten entry, or a file that is no entry
+    files: dict[str, FileContents] = field(default_factory=dict)  # under entries/; the one to serve first
+    history: dict[str, bytes] = field(default_factory=dict)  # by name under history/<id>/
+
+
+class _Verdict(NamedTuple):
+    item: Incoming
+    outcome: str  # created, updated, unchanged, or why it is left
+    steps: Sequence[Step] = ()
+    reason: str = ""
+
+
+def holds_a_secret(memory: Memory, text: str, where: str, report: Report) -> bool:
+    secret = None if memory.allow_secrets else next(find_secrets(text), None)
+    if secret:
+        reason = f"It holds a credential ({secret.kind}). Take that out of the source and import again."
+        report.leave(where, "secret", reason)
+    return bool(secret)
+
+
+def _only_loses_links(last: Receipt, receipt: Receipt, here: Entry, incoming: Entry) -> bool:
+    """The same note as before, without some that it leads to: part of a folder, or one that lost notes."""
+
+    def targets(entry: Entry) -> set[str]:
+        linked = (link.target for link in find_links(entry.content))
+        return {*linked, *entry.part_of, entry.supersedes, entry.superseded_by} - {""}
+
+    same = all(getattr(last, name) == getattr(receipt, name) for name in ("whole", "title", "hub", "type"))
+    return bool(same and receipt.whole) and targets(incoming) < targets(here)
+
+
+@dataclass(slots=True)
+class Landing:
+    memory: Memory
+    writer: Writer
+    ledger: Ledger
+    report: Report
+    dry_run: bool
+    revive: bool
+    _predecessors: dict[str, str] = field(default_factory=dict)  # for each incoming id
+    _unwritten: Size = field(default_factory=Size)  # what a dry run would have added so far
+
+    def land(self, items: Sequence[Incoming], progress: Progress) -> None:
+        self._predecessors = {item.receipt.id: item.entry.supersedes if item.entry else "" for item in items}
+        for start in range(0, len(items), _BATCH):
+            batch = items[start : start + _BATCH]
+            try:
+                if self.dry_run:
+                    verdicts, self._unwritten = self.memory.read(partial(self._judge, batch))
+                else:
+                    verdicts = self.memory.write(partial(self._write, batch), self.writer)
+            except InkwellError as error:
+                if not start:
+                    raise
+                progress_made = (
+                    f"The import stopped after {start:,} of {len(items):,}; run it again for the rest."
+                )
+                raise type(error)(f"{progress_made} In the last batch: {error.message}") from error
+            for verdict in verdicts:
+                self._tell(verdict)
+            progress("Checking" if self.dry_run else "Writing", start + len(batch), len(items))
+
+    def _write(self, batch: Sequence[Incoming], writing: Writing) -> list[_Verdict]:
+        with writing.index.reading() as catalog:
+            here = catalog.get_many(item.receipt.id for item in batch)
+        writing.live.refresh(writing.index, [stored.path for stored in here.values()])
+        with writing.index.reading() as catalog:
+            verdicts, _ = self._judge(batch, catalog)
+        if steps := [step for verdict in verdicts for step in verdict.steps]:
+            writing.commit(steps, in_order=False)
+        self.ledger.add(verdict.item.receipt for verdict in verdicts if verdict.outcome in _TAKEN)
+        return verdicts
+
+    def _judge(self, batch: Sequence[Incoming], catalog: Catalog) -> tuple[list[_Verdict], Size]:
+        here = catalog.get_many(item.receipt.id for item in batch)
+        used, added, verdicts = catalog.size(), self._unwritten, []
+        for item in batch:
+            stored = here.get(item.receipt.id)
+            verdict = self._revise(item, stored) if stored else self._create(item, catalog)
+            growth = growth_of(
+                [step for step in verdict.steps if step.path.is_relative_to(self.memory.files.root)]
+            )
+            try:
+                self.writer.quota.admit(used + added, growth)
+                added += growth
+            except QuotaExceeded as error:
+                reason = (
+                    f"The quota of {error.details['limit']:,} {error.details['unit']} is used up. Raise it."
+                )
+                verdict = _Verdict(item, "quota", reason=reason)
+            verdicts.append(verdict)
+        return verdicts, added
+
+    def _create(self, item: Incoming, catalog: Catalog) -> _Verdict:
+        entry_id, root = item.receipt.id, self.memory.files.root
+        was_here = (entry_id, True) in self.ledger.receipts or (entry_id, False) in self.ledger.receipts
+        if taken := [path for path in item.files if not self.memory.files.is_free(path)]:
+            same = item.entry is None and self._read(taken[0]) == item.files[taken[0]].data
+            return _Verdict(item, "unchanged" if same else "path_taken")
+        if not self.revive and (was_here or self.memory.history.texts(entry_id)):
+            return _Verdict(item, "forgotten_here" if item.files else "unchanged")
+        if item.entry and self._would_fork(item.entry, catalog):
+            return _Verdict(item, "superseded_here")
+        steps = [Step(root / path, None, file.data, file.modified) for path, file in item.files.items()]
+        return _Verdict(item, "created", [*steps, *self._missing_history(item)])
+
+    def _revise(self, item: Incoming, stored: Stored) -> _Verdict:
+        if item.entry is None:
+            return _Verdict(item, "unchanged", self._missing_history(item))
+        file = next(iter(item.files.values()))
+        last = self.ledger.receipts.get(item.receipt.slot)
+        # A version that its own source marked as superseded has not changed here.
+        retired_here = not stored.current and not stored.entry.superseded_by
+        untouched = last and last.revision == stored.revision and not retired_here
+        if stored.revision == revision_of(file.data) or (not untouched and stored.entry == item.entry):
+            return _Verdict(item, "unchanged", self._missing_history(item))
+        if untouched and last and _only_loses_links(last, item.receipt, stored.entry, item.entry):
+            return _Verdict(replace(item, receipt=item.receipt._replace(revision=last.revision)), "unchanged")
+        old = self._read(stored.path) if untouched else None
+        if old is None:
+            return _Verdict(item, "edited_here" if stored.current else "superseded_here")
+        past = self.memory.history.texts(stored.entry.id) if item.receipt.source == FROM_ARCHIVE else []
+        if any(text.path.read_bytes() == file.data and text.path.name not in item.history for text in past):
+            return _Verdict(item, "newer_here")
+        kept = [] if old in item.history.values() else self.memory.history.keeping(stored.entry.id, old)
+        own = Step(self.memory.files.root / stored.path, old, file.data, file.modified)
+        return _Verdict(item, "updated", [*self._missing_history(item), *kept, own])
+
+    def _would_fork(self, entry: Entry, catalog: Catalog) -> bool:
+        """Whether one of its earlier versions has a successor here that the source does not know."""
+        older, seen = entry.supersedes, set()
+        while older and older not in seen:
+            head = catalog.head(older)
+            if head != older:
+                return head not in self._predecessors
+            seen.add(older)
+            older = self._predecessors.get(older, "")
+        return False
+
+    def _missing_history(self, item: Incoming) -> list[Step]:
+        folder = self.memory.history.root / item.receipt.id
+        return [
+            Step(folder / name, None, data)
+            for name, data in item.history.items()
+            if not (folder / name).exists()
+        ]
+
+    def _read(self, path: str) -> bytes | None:
+        with suppress(OSError):
+            return (self.memory.files.root / path).read_bytes()
+        return None
+
+    def _tell(self, verdict: _Verdict) -> None:
+        item, outcome, steps, reason = verdict
+        if reason := reason or _REASONS.get(outcome, ""):
+            self.report.leave(item.where, outcome, reason)
+            return
+        self.report.counts[outcome] += bool(item.files)
+        self.report.counts["earlier_texts"] += sum(
+            step.path.name in item.history and step.path.suffix == ".md" for step in steps
+        )
+        if item.entry and outcome != "unchanged":
+            self.report.counts["links"] += len(find_links(item.entry.content))

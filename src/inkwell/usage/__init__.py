@@ -1,0 +1,1 @@
+"""What callers did: counted, logged and reported."""

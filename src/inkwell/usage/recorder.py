@@ -1,0 +1,169 @@
+"""Records usage, and the audit trail of entries, in batches off the request's path."""
+
+import logging
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import closing, suppress
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
+
+from inkwell.domain.errors import InkwellError
+from inkwell.domain.text import excerpt, fold
+from inkwell.domain.times import now
+from inkwell.settings import Settings
+from inkwell.usage.batch import UsageBatch
+from inkwell.usage.call import Call
+from inkwell.usage.report import UsageReport
+from inkwell.usage.spool import UsageSpool
+
+if TYPE_CHECKING:
+    from inkwell.accounts.database import AdminDatabase
+    from inkwell.usage.store import UsageStore
+
+log = logging.getLogger(__name__)
+
+_FLUSH_SECONDS = 3
+_EXPIRY_SECONDS = 3600
+_QUERY_LENGTH = 300
+
+
+class UsageRecorder:
+    """An Activity. Given no database, it spools, and opens admin.db only when usage is read or has piled up."""
+
+    def __init__(self, settings: Settings, database: "AdminDatabase | None" = None) -> None:
+        self._settings = settings
+        self._shared_database = database
+        self._store: UsageStore | None = None
+        self._batch = UsageBatch()
+        self._spool = UsageSpool(settings.data_path)
+        self._batch_lock = threading.Lock()
+        self._flush_lock = threading.RLock()
+        self._timer: threading.Timer | None = None
+        self._closed = False
+        self._failing = False
+        self._next_expiry = 0.0
+
+    def record(self, call: Call) -> None:
+        with self._batch_lock:
+            _count(call, self._batch)
+            self._flush_soon()
+
+    def credential_used(self, credential_id: str) -> None:
+        with self._batch_lock:
+            self._batch.credentials[credential_id] = now()
+            self._flush_soon()
+
+    def last_read(self, team_id: str) -> Mapping[str, datetime]:
+        try:
+            return self.store().last_read(team_id)
+        except InkwellError as error:
+            log.warning("Could not read usage: %s", error)
+            return {}
+
+    def report(self, team_id: str, days: int = 30) -> UsageReport:
+        """Calls and misses of the last `days` days, today included."""
+        today = now().replace(hour=0, minute=0, second=0, microsecond=0)
+        return self.store().report(team_id, today - timedelta(days=days - 1))
+
+    def store(self) -> "UsageStore":
+        """The tables, holding all that this process has recorded and any other has spooled."""
+        with self._flush_lock:
+            store = self._open()
+            self.flush()
+            return store
+
+    def flush(self) -> None:
+        """Never raises: a batch that cannot be written waits for the next flush."""
+        with self._flush_lock:
+            with self._batch_lock:
+                batch, self._batch = self._batch, UsageBatch()
+                if self._timer:
+                    self._timer.cancel()
+                self._timer = None
+            try:
+                if batch and (self._is_direct or not self._spool.append(batch)):
+                    self._open().add(batch)
+                batch = UsageBatch()
+                if self._is_direct:
+                    self._spool.drain(self._open().add)
+                    self._expire()
+            except Exception as error:
+                if not self._failing:
+                    log.warning("Could not record usage, and will keep trying: %s", error)
+                self._failing = True
+                with self._batch_lock:
+                    batch.absorb(self._batch)
+                    self._batch = batch
+                    self._flush_soon()
+            else:
+                self._failing = False
+
+    def close(self) -> None:
+        with self._flush_lock:
+            self._closed = True
+            self.flush()
+            if self._store and not self._shared_database:
+                self._store.database.close()
+
+    @property
+    def _is_direct(self) -> bool:
+        return bool(self._store or self._shared_database)
+
+    def _flush_soon(self) -> None:
+        if self._timer is None and not self._closed:
+            self._timer = threading.Timer(_FLUSH_SECONDS, self.flush)
+            self._timer.daemon = True
+            self._timer.start()
+
+    def _open(self) -> "UsageStore":
+        if self._store is None:
+            from inkwell.accounts.database import AdminDatabase
+            from inkwell.usage.store import UsageStore
+
+            self._store = UsageStore(self._shared_database or AdminDatabase(self._settings))
+        return self._store
+
+    def _expire(self) -> None:
+        if time.monotonic() >= self._next_expiry:
+            self._open().expire(
+                usage_days=self._settings.usage_retention_days, audit_days=self._settings.audit_retention_days
+            )
+            self._next_expiry = time.monotonic() + _EXPIRY_SECONDS
+
+
+def empty_spool(settings: Settings) -> None:
+    """Into admin.db, which is left alone if nothing is spooled."""
+    if UsageSpool(settings.data_path):
+        with closing(UsageRecorder(settings)) as usage, suppress(InkwellError):
+            usage.store()
+
+
+def _count(call: Call, batch: UsageBatch) -> None:
+    team_id, at = call.access.team_id, call.at
+    hour = at.replace(minute=0, second=0, microsecond=0)
+    batch.calls.add(
+        (team_id, hour, call.tool), at, calls=1, errors=int(bool(call.error)), seconds=call.seconds
+    )
+    if call.error:
+        return
+    if call.change:
+        subject = "entry" if call.entry_id else "memory"
+        batch.add_event(
+            {
+                "at": at,
+                "team_id": team_id,
+                "team_name": call.access.team_name,
+                "actor": call.access.author,
+                "action": f"{subject}.{call.change}",
+                "target": call.entry_id,
+                "detail": "",
+            }
+        )
+    elif call.tool == "recall" and call.entry_id:
+        batch.entries.add((team_id, call.entry_id), at, recalls=1)
+    elif call.tool == "search" and call.returned_ids and not call.low_confidence:
+        for entry_id in call.returned_ids:
+            batch.entries.add((team_id, entry_id), at, hits=1)
+    elif call.tool == "search" and (query := excerpt(fold(call.query), _QUERY_LENGTH)):
+        batch.misses.add((team_id, query), at, **{"low_confidence" if call.returned_ids else "empty": 1})

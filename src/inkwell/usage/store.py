@@ -1,0 +1,115 @@
+"""The usage tables: adding a batch, reading them back, and keeping them small."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import Connection, case, delete, func, insert, select, update
+from sqlalchemy.dialects import postgresql, sqlite
+
+from inkwell.accounts.database import AdminDatabase
+from inkwell.accounts.models import ApiKey, AuditEvent, Base, CallCount, EntryUse, Grant, MissedSearch
+from inkwell.domain.times import now
+from inkwell.usage.batch import Tallies, UsageBatch
+from inkwell.usage.report import DayOfCalls, EntryReads, Miss, UsageReport
+
+_MOST_MISSES = 1000  # for each team
+
+
+class UsageStore:
+    def __init__(self, database: AdminDatabase) -> None:
+        self.database = database
+
+    def add(self, batch: UsageBatch) -> None:
+        with self.database.transaction() as connection:
+            _increment(connection, CallCount, batch.calls)
+            _increment(connection, EntryUse, batch.entries)
+            _increment(connection, MissedSearch, batch.misses)
+            for team_id in {key[0] for key in batch.misses}:
+                ours = MissedSearch.team_id == team_id
+                latest = select(MissedSearch.query).where(ours).order_by(MissedSearch.last_at.desc())
+                connection.execute(
+                    delete(MissedSearch).where(ours, MissedSearch.query.in_(latest.offset(_MOST_MISSES)))
+                )
+            if batch.audit:
+                connection.execute(insert(AuditEvent), batch.audit)
+            for credential_id, at in batch.credentials.items():
+                for table in (ApiKey, Grant):
+                    connection.execute(update(table).where(table.id == credential_id).values(last_used_at=at))
+
+    def expire(self, *, usage_days: int, audit_days: int) -> None:
+        """0 keeps everything. An entry's last read is always kept: `doctor` needs it."""
+        with self.database.transaction() as connection:
+            for table, at, days in (
+                (CallCount, CallCount.last_at, usage_days),
+                (MissedSearch, MissedSearch.last_at, usage_days),
+                (AuditEvent, AuditEvent.at, audit_days),
+            ):
+                if days:
+                    connection.execute(delete(table).where(at < now() - timedelta(days=days)))
+
+    def last_read(self, team_id: str) -> dict[str, datetime]:
+        with self.database.connect() as connection:
+            rows = connection.execute(
+                select(EntryUse.entry_id, EntryUse.last_at).where(EntryUse.team_id == team_id)
+            )
+            return {row.entry_id: row.last_at for row in rows}
+
+    def calls_by_team(self, since: datetime) -> dict[str, tuple[int, datetime]]:
+        """By team id: the calls since then, and the time of the latest one ever."""
+        recent = func.sum(case((CallCount.hour >= since, CallCount.calls), else_=0))
+        with self.database.connect() as connection:
+            rows = connection.execute(
+                select(CallCount.team_id, recent, func.max(CallCount.last_at)).group_by(CallCount.team_id)
+            )
+            return {team_id: (int(calls), last_at) for team_id, calls, last_at in rows}
+
+    def report(self, team_id: str, since: datetime) -> UsageReport:
+        with self.database.reading() as session:
+            days: dict[tuple[Any, ...], DayOfCalls] = {}
+            for row in session.scalars(
+                select(CallCount).where(CallCount.team_id == team_id, CallCount.hour >= since)
+            ):
+                day = days.setdefault((row.hour.date(), row.tool), DayOfCalls(row.hour.date(), row.tool))
+                day.calls += row.calls
+                day.errors += row.errors
+                day.seconds += row.seconds
+            misses = session.scalars(
+                select(MissedSearch)
+                .where(MissedSearch.team_id == team_id, MissedSearch.last_at >= since)
+                .order_by(
+                    (MissedSearch.empty + MissedSearch.low_confidence).desc(), MissedSearch.last_at.desc()
+                )
+            )
+            reads = session.execute(
+                select(EntryUse.entry_id, EntryUse.recalls, EntryUse.hits, EntryUse.last_at).where(
+                    EntryUse.team_id == team_id
+                )
+            )
+            return UsageReport(
+                calls=[days[key] for key in sorted(days)],
+                misses=[Miss(row.query, row.empty, row.low_confidence, row.last_at) for row in misses],
+                reads={row.entry_id: EntryReads(row.recalls, row.hits, row.last_at) for row in reads},
+            )
+
+
+def _increment(connection: Connection, model: type[Base], tallies: Tallies) -> None:
+    if not tallies:
+        return
+    table = Base.metadata.tables[model.__tablename__]
+    keys = table.primary_key.columns.keys()
+    counters = [column.name for column in table.columns if column.name not in (*keys, "last_at")]
+    statement = (sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert)(table)
+    added = statement.excluded
+    changes: dict[str, Any] = {name: table.c[name] + added[name] for name in counters}
+    changes["last_at"] = case((added.last_at > table.c.last_at, added.last_at), else_=table.c.last_at)
+    connection.execute(
+        statement.on_conflict_do_update(index_elements=keys, set_=changes),
+        [
+            dict(
+                zip(keys, key, strict=True),
+                last_at=tally.last_at,
+                **{name: tally.counts[name] for name in counters},
+            )
+            for key, tally in tallies.items()
+        ],
+    )
