@@ -160,6 +160,19 @@ print(json.dumps([ModelLoader("someone/tiny").wait().name, {"huggingface_hub", "
     assert json.loads(printed) == ["someone/tiny", True]
 
 
+def test_model2vec_is_imported_only_for_a_static_model(tmp_path):
+    write_model(tmp_path)
+    script = """
+import sys, inkwell.cli
+from inkwell.index.models import ModelLoader
+for name in ("none", sys.argv[1]):
+    ModelLoader(name).wait()
+    print("model2vec" in sys.modules)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True)
+    assert printed.split() == ["False", "True"]
+
+
 def test_an_encoders_vector_does_not_depend_on_its_batch(onnx_model):
     alone, in_company = onnx_model.embedder.embed(TEXTS[:1]), onnx_model.embedder.embed(TEXTS)
     assert np.array_equal(alone[0], in_company[0])

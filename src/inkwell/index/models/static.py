@@ -1,21 +1,23 @@
 """Model2Vec models: a text's vector is the mean of its tokens' vectors."""
 
 import json
-import mmap
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from model2vec import StaticModel
+from model2vec.base import DEFAULT_MAX_LENGTH
 from numpy.typing import NDArray
 
 from inkwell.index.models.calibration import sentence_scale
 from inkwell.index.models.files import ModelFiles, UnusableModel
 from inkwell.index.models.lexicon import Lexicon
-from inkwell.index.models.tokens import familiarity, static_tokens
+from inkwell.index.models.tokens import LibraryTokens, familiarity
+from inkwell.index.models.unigram import LeanModel, LeanUnigram
 from inkwell.index.models.vectors import Vectors, unit
 
-_MOST_TOKENS = 512
 _DTYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "I64": "<i8", "I32": "<i4", "I16": "<i2", "I8": "i1"}
 
 
@@ -23,50 +25,41 @@ class StaticEmbedder:
     def __init__(self, name: str, files: ModelFiles) -> None:
         self.name = name
         self.identity = files.identity()
-        self._tokens = static_tokens(files.tokenizer, _MOST_TOKENS)
         tensors = _map_tensors(files.weights)
         table = tensors.get("embeddings", tensors.get("embedding.weight"))
         if table is None or table.ndim != 2:
             raise UnusableModel(f"{files.weights.name} holds no table of token vectors")
-        self._table = table
-        # A model with a quantized vocabulary shares rows between tokens and scales them per token.
-        self._mapping = tensors.get("mapping")
-        self._weights = tensors.get("weights")
-        if len(table if self._mapping is None else self._mapping) < self._tokens.count:
+        lean = LeanUnigram.read(files.tokenizer, DEFAULT_MAX_LENGTH)
+        self._tokens = tokens = lean or LibraryTokens(files.tokenizer, DEFAULT_MAX_LENGTH, markers=False)
+        mapping = tensors.get("mapping", np.arange(len(table)))
+        if len(mapping) < tokens.count:
             raise UnusableModel("its tokenizer has more tokens than it has vectors")
-        self.width: int = table.shape[1]
+        if table.dtype == np.float16 and not lean:  # model2vec would round its answers to the table's type
+            table = table.astype(np.float32)
+        weights = tensors["weights"].astype(np.float32) if "weights" in tensors else None
+        kind = partial(LeanModel, lean) if lean else StaticModel
+        self._model = kind(table, tokens.tokenizer, weights=weights, token_mapping=mapping)
+        tokens.tokenizer = self._model.tokenizer  # which is a copy, and one is enough
+        self.width = self._model.dim
         self.scale = sentence_scale(self.embed, self.embed)
         self.lexicon: Lexicon | None = Lexicon(self.embed, self.width)
 
     def embed(self, passages: Sequence[str]) -> Vectors:
-        sums = np.zeros((len(passages), self.width), np.float32)
-        for number, ids in enumerate(self._tokens.ids(passages)):
-            sums[number] = self._sum(ids)
-        return unit(sums)
+        return unit(self._model.encode(passages))
 
     def ask(self, query: str) -> Vectors:
-        return unit(self._sum(self._tokens.ids([query])[0]))
+        return unit(self._model.encode([query])[0])
 
     def familiarity(self, text: str) -> float:
         return familiarity(self._tokens, text)
 
-    def _sum(self, ids: list[int]) -> Vectors:
-        if self._tokens.unknown in ids:
-            ids = [id_ for id_ in ids if id_ != self._tokens.unknown]
-        rows = self._table.take(ids if self._mapping is None else self._mapping.take(ids), axis=0)
-        if self._weights is not None:
-            rows = rows * self._weights.take(ids).astype(np.float32)[:, None]
-        total: Vectors = np.add.reduce(rows, axis=0, dtype=np.float32)
-        return total
-
 
 def _map_tensors(path: Path) -> dict[str, NDArray[Any]]:
-    """A safetensors file, mapped: only the rows of tokens in use are ever read, and processes share them."""
-    with path.open("rb") as file:
-        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    """`from_pretrained` would copy all the weights. Mapped, only rows in use are read, and processes share them."""
+    data = np.memmap(path, mode="r")
     start = 8 + int.from_bytes(data[:8], "little")
     tensors = {}
-    for name, tensor in json.loads(data[8:start]).items():
+    for name, tensor in json.loads(bytes(data[8:start])).items():
         if name == "__metadata__":
             continue
         if tensor["dtype"] not in _DTYPES:

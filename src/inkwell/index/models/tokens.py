@@ -1,20 +1,16 @@
 """A model's tokenizer."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
 from tokenizers import Tokenizer
 
-from inkwell.index.models.unigram import LeanUnigram
-
 _UNKNOWN_SPELLINGS = ("[UNK]", "<unk>")
 _SAMPLE = 200  # characters
 
 
 class Tokens(Protocol):
-    count: int
     unknown: int  # the id of the token for what the vocabulary lacks, or -1
 
     def ids(self, texts: Sequence[str]) -> list[list[int]]: ...
@@ -23,26 +19,19 @@ class Tokens(Protocol):
 class LibraryTokens:
     def __init__(self, path: Path, most: int, *, markers: bool) -> None:
         """`markers` asks for the start and end tokens that an encoder was trained with."""
-        self._tokenizer = Tokenizer.from_file(str(path))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(most)
+        self.tokenizer = Tokenizer.from_file(str(path))
+        self.tokenizer.no_padding()
+        self.tokenizer.enable_truncation(most)
         self._markers = markers
-        self.count: int = self._tokenizer.get_vocab_size()
+        self.count: int = self.tokenizer.get_vocab_size()
         # A Unigram model does not tell its unknown token, short of serialising its whole vocabulary.
-        declared = getattr(self._tokenizer.model, "unk_token", None)
-        ids = map(self._tokenizer.token_to_id, [declared] if declared else _UNKNOWN_SPELLINGS)
+        declared = getattr(self.tokenizer.model, "unk_token", None)
+        ids = map(self.tokenizer.token_to_id, [declared] if declared else _UNKNOWN_SPELLINGS)
         self.unknown: int = next((id_ for id_ in ids if id_ is not None), -1)
 
     def ids(self, texts: Sequence[str]) -> list[list[int]]:
-        encodings = self._tokenizer.encode_batch_fast(list(texts), add_special_tokens=self._markers)
+        encodings = self.tokenizer.encode_batch_fast(list(texts), add_special_tokens=self._markers)
         return [encoding.ids for encoding in encodings]
-
-
-def static_tokens(path: Path, most: int) -> Tokens:
-    data = path.read_bytes()
-    if b'"Unigram"' in data and LeanUnigram.suits(definition := json.loads(data)):
-        return LeanUnigram(definition, most)
-    return LibraryTokens(path, most, markers=False)
 
 
 def familiarity(tokens: Tokens, text: str) -> float:

@@ -1,7 +1,7 @@
 """A lean Unigram tokenizer, for the vocabularies of multilingual static models.
 
-The tokenizers library keeps such a vocabulary in a trie of over a kilobyte a token, which for the default
-model would be more memory than its weights. This gives the same ids from a dictionary.
+model2vec's own keeps such a vocabulary in a trie of over a kilobyte a token, and stalls every thread while it
+builds it (figures in docs/benchmarks.md). This gives the same ids from a dictionary.
 """
 
 import json
@@ -9,8 +9,11 @@ import math
 import re
 from array import array
 from collections.abc import Sequence
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
+import numpy as np
+from model2vec import StaticModel
 from tokenizers import Tokenizer
 
 _SPACE = "▁"
@@ -19,15 +22,15 @@ _WORDS_KEPT = 30_000
 
 
 class LeanUnigram:
-    @staticmethod
-    def suits(definition: dict[str, Any]) -> bool:
-        model = definition["model"]
-        return (
-            model.get("type") == "Unigram"
-            and model.get("unk_id") is not None
-            and not model.get("byte_fallback")
-            and all(token["special"] for token in definition.get("added_tokens") or ())
-        )
+    @classmethod
+    def read(cls, path: Path, most: int) -> Self | None:
+        """None for a tokenizer of any other kind."""
+        if b'"Unigram"' not in (data := path.read_bytes()):
+            return None
+        model = (definition := json.loads(data))["model"]
+        suits = model.get("type") == "Unigram" and model.get("unk_id") is not None
+        plain = all(token["special"] for token in definition.get("added_tokens") or ())
+        return cls(definition, most) if suits and plain and not model.get("byte_fallback") else None
 
     def __init__(self, definition: dict[str, Any], most: int) -> None:
         vocabulary = definition["model"]["vocab"]
@@ -51,7 +54,7 @@ class LeanUnigram:
         }
         self._words: dict[str, list[int]] = {}
         bare = {"model": {"type": "Unigram", "unk_id": 0, "vocab": [["<unk>", 0.0]]}, "added_tokens": []}
-        steps = Tokenizer.from_str(json.dumps(definition | bare))
+        self.tokenizer = steps = Tokenizer.from_str(json.dumps(definition | bare))
         self._normalizer, self._pre_tokenizer = steps.normalizer, steps.pre_tokenizer
 
     def ids(self, texts: Sequence[str]) -> list[list[int]]:
@@ -111,3 +114,14 @@ class LeanUnigram:
             if id_ != self.unknown or ids[-1:] != [id_]:  # a run of unknown characters is one token
                 ids.append(id_)
         return ids[::-1]
+
+
+class LeanModel(StaticModel):
+    def __init__(self, lean: LeanUnigram, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._lean = lean
+
+    def encode(self, sentences: Sequence[str], **_: Any) -> Any:
+        known = ([id_ for id_ in ids if id_ != self._lean.unknown] for ids in self._lean.ids(sentences))
+        sums = [self._encode_helper(np.array(ids, int)).sum(axis=0, dtype=np.float32) for ids in known]
+        return np.reshape(sums, (-1, self.dim))
