@@ -1,0 +1,11 @@
+"""Where this release deliberately answers otherwise than the recorded one.
+
+Copy the call and the field from the failure. `*` stands for any text, and a field covers all below it:
+
+    ("tools: search query=retry*", "json.results.*.score", "Titles weigh more."),
+
+An added field needs no row.
+"""
+
+# (call, field, reason)
+DELIBERATE = []
