@@ -8,4 +8,6 @@ An added field needs no row.
 """
 
 # (call, field, reason)
-DELIBERATE = []
+DELIBERATE = [
+    ("single-key: *login* PATCH /api/entries/*", "json.error", "One CSRF check, with the teams' wording."),
+]

@@ -5,8 +5,9 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from inkwell.teams.demo import fill_with_demo
+from inkwell.domain.principal import COMMAND_LINE
 from tests.support.clients import Agent, bearer
+from tests.support.operations import Tools
 from tests.support.service import http_client, live_service
 
 expect.set_options(timeout=30_000)
@@ -44,9 +45,9 @@ class Team:
 
 def new_team(service, *, demo=False):
     name, key = service.team()
-    access = service.instance.access_as_operator(name)
+    access = service.instance.access_as(COMMAND_LINE, name)
     if demo:
-        fill_with_demo(service.instance.workspace(access))
+        Tools(service.instance, access).demo({})
     api = http_client(f"{service.url}/api", headers=bearer(key))
     return Team(name, key, api, Agent(service.url, key), access.folder / "entries")
 

@@ -117,7 +117,7 @@ def test_a_draft_is_never_saved_under_someone_elses_login(service, team, open_pa
     entry_id = team.add("Pool depth", "Original.")
     page = open_page(team.key, f"/entries/{entry_id}/edit", expecting=[403])
     page.get_by_label("Content").fill("Mine.")
-    other = service.admin.keys.create(team.name, "colleague", "writer")["api_key"]
+    other = service.admin.create_key(team.name, "colleague", "writer")["api_key"]
     page.context.request.post("/login", form={"api_key": other})
     press(page, "Save")
     expect(page.get_by_role("link", name="Log in again")).to_be_visible()

@@ -112,7 +112,7 @@ def test_a_failure_is_shown_and_can_be_retried(demo, open_page):
 
 
 def test_a_reader_sees_no_editing_controls(service, demo, open_page):
-    key = service.admin.keys.create(demo.name, "onlooker", "reader")["api_key"]
+    key = service.admin.create_key(demo.name, "onlooker", "reader")["api_key"]
     entry_id = demo.id_of("Webhook retries back off for 72 hours")
     page = open_page(key, "/new")
     expect(page.get_by_text("You may only read")).to_be_visible()

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from inkwell.domain.errors import Conflict
+from inkwell.index.catalog import Catalog
 from tests.support.servers import eventually
 
 ROOT = Path(__file__).parents[2]
@@ -51,13 +52,15 @@ def test_four_processes_lose_nothing_and_fork_nothing(memory):
         return any(writer.poll() is None for writer in writers)
 
     while writing():
-        memory.base.rebuild()
-        size = memory.base.size()
-        eventually(lambda size=size: memory.base.size() != size or not writing())  # the writers' turn
+        memory.rebuild()
+        size = memory.catalog(Catalog.size)
+        eventually(
+            lambda size=size: memory.catalog(Catalog.size) != size or not writing()
+        )  # the writers' turn
     writes = [write for writer in writers for write in acknowledged(writer)]
     assert [writer.returncode for writer in writers] == [0] * 4
     assert sum(write["action"] == "created" for write in writes) == 100
-    assert memory.base.size().entries == len(writes) + 1
+    assert memory.catalog(Catalog.size).entries == len(writes) + 1
     assert_all_there_in_one_chain(memory, chain, writes)
 
 
@@ -97,9 +100,7 @@ def test_search_during_another_process_s_rebuilds_is_never_empty(memory):
     for number in range(300):
         memory.write_file(f"{number}.md", f"walrus {number}", reconcile=False)
     expected = memory.found("walrus")
-    script = (
-        "import sys, pathlib, tests.support.memory as m\nbase = m.Memory(pathlib.Path(sys.argv[1])).base\n"
-    )
+    script = "import sys, pathlib, tests.support.memory as m\nbase = m.Memory(pathlib.Path(sys.argv[1]))\n"
     script += "for _ in range(5): base.rebuild()"
     with subprocess.Popen([sys.executable, "-c", script, memory.folder], cwd=ROOT) as rebuilder:
         while rebuilder.poll() is None:

@@ -11,6 +11,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import Bundle, RuleBasedStateMachine, initialize, invariant, multiple, rule
 
+from inkwell.index.catalog import Catalog
 from tests.support.memory import Memory, refused
 
 START = datetime(2020, 1, 1, tzinfo=UTC)
@@ -132,12 +133,12 @@ class MemoryMachine(RuleBasedStateMachine):
                 self.memory.close()
                 self.memory = Memory(self.folder)
             else:
-                self.memory.base.reconcile([file.name])
+                self.memory.upkeep.reconcile([file.name])
 
     @rule(rebuild=st.booleans())
     def lose_the_index(self, rebuild):
         if rebuild:
-            self.memory.base.rebuild()
+            self.memory.rebuild()
         else:
             shutil.rmtree(self.folder / "index", ignore_errors=True)
 
@@ -154,7 +155,7 @@ class MemoryMachine(RuleBasedStateMachine):
     @invariant()
     def the_base_agrees_with_the_model(self):
         assert self.memory.ids() == {version.id for version in self.all if version.current}
-        assert self.memory.base.size().entries == sum(version.present for version in self.all)
+        assert self.memory.catalog(Catalog.size).entries == sum(version.present for version in self.all)
         for version in self.all:
             if version.present:
                 entry = self.memory.recall(version.id)

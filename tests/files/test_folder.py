@@ -5,6 +5,7 @@ import os
 import shutil
 import uuid
 
+from inkwell.operations import curation
 from tests.support.memory import refused
 
 
@@ -28,7 +29,7 @@ def test_any_name_and_subfolder_is_indexed_and_hidden_or_other_files_are_not(mem
     ):
         memory.write_file(path, "no frontmatter", reconcile=False)
     (memory.entries / os.fsdecode(b"caf\xe9.md")).write_text("# four")
-    memory.base.reconcile()
+    memory.upkeep.reconcile()
     assert titles(memory) == ["four", "one", "three", "two"]
     assert memory.forget(memory.found("four")[0])["success"]
 
@@ -38,8 +39,8 @@ def test_one_broken_file_stops_nothing_is_named_and_is_never_touched(memory):
         memory.write_file(f"{number}.md", note(f"Note {number}"), reconcile=False)
     broken = memory.write_file("sub/broken.md", "---\ntitle: fine\ntags: [a\n---\ntext")
     before = broken.read_bytes()
-    assert memory.base.rebuild()["entries_indexed"] == 99
-    (detail,) = memory.base.doctor({})["checks"]["unreadable_file"]["details"]
+    assert memory.rebuild()["entries_indexed"] == 99
+    (detail,) = memory.doctor({})["checks"]["unreadable_file"]["details"]
     assert (detail["path"], detail["line"]) == ("sub/broken.md", 3)
     assert broken.read_bytes() == before
 
@@ -49,10 +50,10 @@ def test_of_two_files_with_one_id_the_same_is_always_served_and_doctor_names_bot
     memory.write_file("note (conflicted copy).md", note("Copy", entry_id))
     original = memory.write_file("note.md", note("Original", entry_id))
     assert titles(memory) == ["Original"]
-    (detail,) = memory.base.doctor({})["checks"]["duplicate_id"]["details"]
+    (detail,) = memory.doctor({})["checks"]["duplicate_id"]["details"]
     assert detail["paths"] == ["note.md", "note (conflicted copy).md"]
     original.unlink()
-    memory.base.reconcile()
+    memory.upkeep.reconcile()
     assert titles(memory) == ["Copy"]
 
 
@@ -83,7 +84,7 @@ def test_an_entry_whose_file_is_broken_is_not_taken_for_forgotten(memory):
     for attempt in (memory.recall, memory.undo, memory.forget, lambda id_: memory.forget(id_, purge=True)):
         with refused("unreadable_file", "note.md, cannot be read at line 3"):
             attempt(entry_id)
-    assert (memory.files(), memory.base.forgotten()) == (before, [])
+    assert (memory.files(), memory.run(curation.forgotten)["entries"]) == (before, [])
 
 
 def test_purging_an_entry_deleted_by_hand_still_clears_the_index(memory):
@@ -156,9 +157,9 @@ def test_nothing_leaves_the_index_while_entries_cannot_be_listed(memory):
     entry_id = memory.add("Kept")
     memory.entries.rename(memory.folder / "away")
     for attempt in (
-        memory.base.reconcile,
-        memory.base.rebuild,
-        lambda: memory.base.reconcile([f"{entry_id}.md"]),
+        memory.upkeep.reconcile,
+        memory.rebuild,
+        lambda: memory.upkeep.reconcile([f"{entry_id}.md"]),
     ):
         with refused("storage_error"):
             attempt()
@@ -182,7 +183,7 @@ def test_nothing_leaves_the_index_while_a_subfolder_or_file_cannot_be_read(memor
     with monkeypatch.context() as patch:  # root can read anything, so modes would not do
         patch.setattr(os, "scandir", denying(os.scandir, "locked"))
         patch.setattr(os, "open", denying(os.open, "shy.md"))
-        memory.base.rebuild()
+        memory.rebuild()
         assert titles(memory) == ["Inside", "Shy"]
         assert memory.findings()["unreadable_file"] == ["locked", "shy.md"]
     assert "unreadable_file" not in memory.findings()
@@ -195,8 +196,8 @@ def test_symlinks_out_of_the_base_and_pipes_are_reported_and_not_followed(memory
     (memory.entries / "file.md").symlink_to(outside / "private.md")
     (memory.entries / "folder").symlink_to(outside)
     os.mkfifo(memory.entries / "pipe.md")
-    memory.base.reconcile()
-    memory.base.reconcile(["folder/private.md"])
+    memory.upkeep.reconcile()
+    memory.upkeep.reconcile(["folder/private.md"])
     assert titles(memory) == []
     assert memory.findings()["unreadable_file"] == ["file.md", "folder", "pipe.md"]
 
@@ -204,5 +205,5 @@ def test_symlinks_out_of_the_base_and_pipes_are_reported_and_not_followed(memory
 def test_a_renamed_folder_is_followed_from_one_event(memory):
     memory.write_file("old/a.md", note("Moved"))
     shutil.move(memory.entries / "old", memory.entries / "new")
-    assert memory.base.reconcile(["old"]) == ["new/a.md", "old/a.md"]
+    assert memory.upkeep.reconcile(["old"]) == ["new/a.md", "old/a.md"]
     assert titles(memory) == ["Moved"]

@@ -31,7 +31,7 @@ def test_edits_renames_and_deletions_are_searchable_without_rebuild(watched):
     file.write_text("---\nid: n\n---\nnarwhal")
     eventually(lambda: watched.found("narwhal") == [entry_id])
     file.parent.rename(watched.entries / "other")
-    eventually(lambda: watched.base.read(lambda catalog: catalog.get(entry_id).path) == "other/note.md")
+    eventually(lambda: watched.catalog(lambda catalog: catalog.get(entry_id).path) == "other/note.md")
     shutil.rmtree(watched.entries / "other")
     eventually(lambda: entry_id not in watched.ids())
 
@@ -64,7 +64,7 @@ def test_a_save_by_rename_is_one_reindex_with_no_passing_deletion(watched, monke
     monkeypatch.setattr("inkwell.memory.live_index.time", Mock(wraps=time, sleep=finish_the_save))
     file = watched.write_file("note.md", "walrus", reconcile=False)
     (entry_id,) = eventually(lambda: watched.found("walrus"))
-    rows_before = watched.base.read(Catalog.last_row)
+    rows_before = watched.catalog(Catalog.last_row)
     (watched.entries / ".note.md.swp").write_bytes(b"\0swap")
     file.rename(watched.entries / "note.md~")
     eventually(file.exists)
@@ -72,5 +72,5 @@ def test_a_save_by_rename_is_one_reindex_with_no_passing_deletion(watched, monke
         assert entry_id in watched.ids()
     (watched.entries / "ready.md").unlink()  # once a later change is in, all of the save's events are too
     eventually(lambda: watched.ids() == {entry_id})
-    assert watched.base.read(Catalog.last_row) == rows_before + 1
+    assert watched.catalog(Catalog.last_row) == rows_before + 1
     assert file.read_text() == "narwhal"

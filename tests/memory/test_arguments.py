@@ -77,11 +77,11 @@ def test_large_replies_are_cut_and_say_so_and_paging_misses_nothing(memory):
         tags = [f"{number}-{tag}-{'t' * 60}" for tag in range(6)]
         head = f"title: {'walrus ' * 60}{number}\ntags: {tags}\ntype: t{number}\npart_of: {hub}"
         memory.write_file(f"{number}.md", f"---\n{head}\n---\nkb://{hub}", reconcile=False)
-    memory.base.reconcile()
+    memory.upkeep.reconcile()
     for reply, flag in (
         (memory.search("walrus", limit=100), "truncated"),
         (memory.list(limit=500), "truncated"),
-        (memory.base.tags(), "truncated"),
+        (memory.tags(), "truncated"),
         (memory.recall(hub), "relations_truncated"),
     ):
         assert len(compact(reply)) <= 30_000

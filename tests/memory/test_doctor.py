@@ -58,10 +58,10 @@ def test_each_fault_gives_its_finding(memory, kind):
 
 def test_a_sound_base_has_every_check_and_no_finding(memory):
     memory.supersede(memory.add("Old", IDEA, part_of=[memory.hub("Orchard")]), "New", IDEA)
-    report = memory.base.doctor({})
+    report = memory.doctor({})
     assert (report["entries_scanned"], report["max_degree"]) == (3, 15)
     assert report["checks"] == {kind: {"count": 0, "ids": [], "truncated": False} for kind in KINDS}
-    assert memory.base.rebuild() == {"success": True, "entries_indexed": 3, "schema_warnings": {}}
+    assert memory.rebuild() == {"success": True, "entries_indexed": 3, "schema_warnings": {}}
 
 
 def test_labels_count_whatever_their_case_or_kind_of_space(memory):
@@ -81,7 +81,7 @@ def test_high_degree_spares_hubs_and_long_lists_are_cut(memory):
     hub, busy = memory.hub("Orchard"), memory.add("Busy")
     for number in range(60):
         memory.write_file(f"{number}.md", f"kb://{hub} kb://{busy}", reconcile=False)
-    checks = memory.base.doctor({})["checks"]
+    checks = memory.doctor({})["checks"]
     assert checks["high_degree"]["ids"] == [busy]
     untyped = checks["type_outside_schema"]
     assert (untyped["count"], len(untyped["ids"]), untyped["truncated"]) == (60, 50, True)
@@ -90,7 +90,7 @@ def test_high_degree_spares_hubs_and_long_lists_are_cut(memory):
 def test_a_recent_read_clears_a_cleanup_candidate(memory):
     memory.write_file("a.md", CASES["cleanup_candidate"][0])
     for days, count in ((89, 0), (91, 1)):
-        report = memory.base.doctor({SUBJECT: now() - timedelta(days=days)})
+        report = memory.doctor({SUBJECT: now() - timedelta(days=days)})
         assert report["checks"]["cleanup_candidate"]["count"] == count
 
 
@@ -119,5 +119,5 @@ def test_a_folders_schema_replaces_the_packaged_one_whole_and_at_once(memory):
 )
 def test_a_broken_schema_is_not_saved(memory, text, message):
     with refused("invalid_schema", message):
-        memory.base.save_schema(text)
-    assert "hub" in memory.base.schema.types
+        memory.upkeep.save_schema(text)
+    assert "hub" in memory.base.schema_file.load().types

@@ -3,7 +3,7 @@ import uuid
 import pytest
 
 from inkwell.domain.links import Link, find_links
-from inkwell.memory.graph_views import GraphRequest
+from inkwell.operations import curation
 
 A = str(uuid.UUID(int=0xABC))
 
@@ -74,7 +74,7 @@ def test_links_and_members_follow_a_superseded_entry(memory):
     assert [link["id"] for link in memory.recall(new_member)["relations"]["in"]] == [linking]
     assert memory.recall(linking)["relations"]["out"][0]["current_id"] == new_member
     assert memory.remember("member, revised", "again", part_of=[new_hub])["id"] == new_member
-    edges = memory.base.graph(GraphRequest.parse({}))["edges"]
+    edges = memory.run(curation.graph)["edges"]
     assert {tuple(edge.values()) for edge in edges} == {
         (new_member, new_hub, "part_of", "part_of"),
         (linking, new_member, "related", "related_to"),
@@ -88,7 +88,7 @@ def test_every_tag_and_hub_must_match_and_tags_count_current_entries(memory):
     assert memory.ids(tags=["X", "y"]) == memory.ids(part_of=[one, two]) == {both}
     assert memory.found("walrus", tags="y") == [both]
     assert memory.ids(entry_type="undeclared") == set()
-    assert memory.base.tags() == {"count": 2, "tags": [{"tag": "x", "count": 2}, {"tag": "y", "count": 1}]}
+    assert memory.tags() == {"count": 2, "tags": [{"tag": "x", "count": 2}, {"tag": "y", "count": 1}]}
 
 
 def test_forget_warns_of_what_points_at_the_entry(memory):

@@ -24,7 +24,7 @@ def test_an_entry_is_one_file_named_by_its_id_and_reads_back(memory):
 def test_text_never_changes_metadata(memory, title):
     content = "---\ntitle: other\ntype: hub\n---\nbody"
     entry_id = memory.add(title, content)
-    memory.base.rebuild()
+    memory.rebuild()
     assert memory.recall(entry_id).items() >= {"title": title, "content": content, "type": "idea"}.items()
 
 

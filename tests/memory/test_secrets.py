@@ -72,7 +72,7 @@ def test_doctor_finds_one_in_an_unknown_key_and_after_it_was_edited_out(memory):
     memory.write_file("b.md", SECRETS["GitHub token"])
     (edited,) = memory.ids() - set(memory.found("harmless"))
     memory.remember("b", "mended", entry_id=edited)
-    details = memory.base.doctor({})["checks"]["possible_secret"]["details"]
+    details = memory.doctor({})["checks"]["possible_secret"]["details"]
     assert {detail["path"] for detail in details} == {"a.md", f"history/{edited}"}
 
 

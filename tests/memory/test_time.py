@@ -189,9 +189,9 @@ def test_undo_passes_over_a_text_that_differs_only_in_notes_on_its_chain(chain):
 def test_history_past_its_retention_is_removed(memory):
     entry_id = memory.add("Fact", "one")
     memory.remember("Fact", "two")
-    memory.base.prune_history(before=now() - timedelta(days=1))
+    memory.upkeep.prune_history(before=now() - timedelta(days=1))
     assert len(memory.files()) == 2
-    memory.base.prune_history(before=now())
+    memory.upkeep.prune_history(before=now())
     assert list(memory.files()) == [f"entries/{entry_id}.md"]
 
 

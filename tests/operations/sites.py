@@ -6,12 +6,11 @@ from contextlib import closing, contextmanager
 
 from click.testing import CliRunner
 
-from inkwell.accounts.principals import COMMAND_LINE
 from inkwell.accounts.tokens import digest
 from inkwell.cli import main
 from inkwell.cli.opening import open_instance
 from inkwell.settings import Settings
-from inkwell.teams.administration import Administration
+from tests.support.operations import Admin, Tools
 
 
 def idea(title, **arguments):
@@ -57,20 +56,20 @@ class Site:
     def __init__(self, instance):
         self.instance = instance
         self.folder = instance.settings.data_path
-        self.admin = Administration(instance, COMMAND_LINE)
+        self.admin = Admin(instance)
 
     def add_team(self, name, *titles):
         """Its key."""
-        key = self.admin.teams.create(name)["api_key"]
+        key = self.admin.create_team(name)["api_key"]
         for title in titles:
             self.memory(key).remember(idea(title))
         return key
 
     def works(self, key):
-        return self.instance.access(key) is not None
+        return self.instance.by_token(key) is not None
 
     def memory(self, key):
-        return self.instance.workspace(self.instance.access(key))
+        return Tools(self.instance, self.instance.by_token(key))
 
     def titles(self, key):
         return [entry["title"] for entry in self.memory(key).list({"limit": 500})["entries"]]

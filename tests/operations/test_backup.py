@@ -24,8 +24,8 @@ def test_a_backup_restored_into_an_empty_folder_serves_the_old_credentials(tmp_p
         agent = Agent(service.url, key)
         entry_id = agent.call("remember", **idea("Deploys freeze on Fridays"))["id"]
         agent.call("remember", entry_id=entry_id, title="Deploys freeze on Fridays", content="From noon.")
-        revoked = service.admin.keys.create(team, "laptop")["api_key"]
-        service.admin.keys.revoke(team, "laptop")
+        revoked = service.admin.create_key(team, "laptop")["api_key"]
+        service.admin.revoke_key(team, "laptop")
         owner = service.person(team, "owner")
         archive = cli_json("backup", "--dest", tmp_path / "backups", data_path=old)["path"]
 
@@ -138,10 +138,10 @@ def test_an_earlier_releases_folder_is_backed_up_without_being_migrated(site, tm
     assert (data / "admin.db").read_bytes() == before
 
     upgraded = site(data)
-    upgraded.admin.keys.revoke("acme", "default")
+    upgraded.admin.revoke_key("acme", "default")
     assert command("restore", archive, "--replace", data_path=data)["displaced_teams"] == []
     assert not upgraded.works("acme-key")
-    upgraded.admin.teams.delete("acme", "acme")
+    upgraded.admin.delete_team("acme", "acme")
     command("restore", archive, data_path=data)
     assert not upgraded.works("acme-key")
     command("restore", archive, data_path=tmp_path / "new")
@@ -201,7 +201,7 @@ def test_a_name_that_changes_hands_during_a_backup_fails_it(site, tmp_path, monk
     live.add_team("red", "Ours")
 
     def hand_over_then_take(copy):
-        live.admin.teams.delete("red", "red")
+        live.admin.delete_team("red", "red")
         live.add_team("red", "The newcomer's")
         take(copy)
 

@@ -10,6 +10,7 @@ from alembic.migration import MigrationContext
 from inkwell.accounts.models import Base
 from inkwell.memory import writing
 from inkwell.replication import change_feed
+from inkwell.teams.sweeper import sweep
 from tests.operations.sites import command, idea
 from tests.support.memory import refused
 from tests.support.servers import eventually
@@ -148,10 +149,10 @@ def test_a_purge_leaves_no_file_name_in_the_feed(pair):
 def test_a_deleted_teams_index_leaves_the_other_replica(pair):
     blue = pair.a.add_team("blue", "Stays")
     pair.b.titles(blue)
-    pair.a.admin.teams.delete("red", "red")
+    pair.a.admin.delete_team("red", "red")
     assert pair.sql("SELECT count(DISTINCT team_id) FROM changes") == [(1,)]
     assert b"First" in pair.bytes_of_index("b")
-    pair.b.instance.sweeper.sweep()
+    sweep(pair.b.instance.database, pair.b.instance.memories)
     assert b"First" not in pair.bytes_of_index("b") and b"Stays" in pair.bytes_of_index("b")
     with refused("not_found"):
         pair.on_b.remember(idea("Too late"))
@@ -175,15 +176,15 @@ def test_a_backup_of_postgresql_restores_on_either_engine(pair, postgres, site, 
 def test_copy_database_moves_every_row_once(postgres, site, tmp_path):
     old, url = site(tmp_path), postgres.new_database()
     key = old.add_team("red", "First")
-    revoked = old.admin.keys.create("red", "laptop")["api_key"]
-    old.admin.keys.revoke("red", "laptop")
-    old.admin.members.invite("red", "ada")
-    events = old.admin.audit.list()["events"]
+    revoked = old.admin.create_key("red", "laptop")["api_key"]
+    old.admin.revoke_key("red", "laptop")
+    old.admin.invite_member("red", "ada")
+    events = old.admin.list_events()["events"]
 
     assert command("copy-database", "--to", url, data_path=tmp_path)["rows"]["api_keys"] == 2
     new = site(tmp_path, database_url=url)
-    assert new.admin.audit.list()["events"] == events
-    assert new.admin.members.list("red") == old.admin.members.list("red")
+    assert new.admin.list_events()["events"] == events
+    assert new.admin.list_members("red") == old.admin.list_members("red")
     assert new.titles(key) == ["First"] and not new.works(revoked)
     assert new.works(new.add_team("blue"))
     assert command("copy-database", data_path=tmp_path, database_url=url)["code"] == "conflict"

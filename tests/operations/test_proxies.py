@@ -152,7 +152,7 @@ async def test_mcp_login_and_oauth_discovery_pass_through(front, tmp_path):
             )
             console = await http.get(login.headers["location"])
             assert console.status_code == 200 and "max-age" in console.headers["strict-transport-security"]
-        assert service.admin.audit.list()["events"][0]["detail"] == "from 127.0.0.2"
+        assert service.admin.list_events()["events"][0]["detail"] == "from 127.0.0.2"
 
 
 async def test_a_single_users_sse_passes_through_unbuffered(front, tmp_path):

@@ -64,17 +64,17 @@ def test_beside_a_running_server_nothing_that_was_ended_works_again(tmp_path):
         (team, key), (closed, closed_key) = service.team(), service.team()
         admin, agent = service.admin, Agent(service.url, key)
         kept = agent.call("remember", **idea("Kept"))["id"]
-        leaked, rotated = (admin.keys.create(team, name)["api_key"] for name in ("leaked", "rotated"))
+        leaked, rotated = (admin.create_key(team, name)["api_key"] for name in ("leaked", "rotated"))
         leaver, browser = service.person(team, "writer"), service.visitor(key)
         token = Connector(service.url).connect(browser, team)["access_token"]
         archive = back_up(data)
 
         agent.call("forget", entry_id=kept)
-        admin.keys.revoke(team, "leaked")
-        successor = admin.keys.rotate(team, "rotated", "0s")["api_key"]
-        admin.grants.revoke(team, admin.grants.list(team)["grants"][0]["id"])
-        admin.people.remove(leaver.name)
-        admin.teams.revoke(closed)
+        admin.revoke_key(team, "leaked")
+        successor = admin.rotate_key(team, "rotated", "0s")["api_key"]
+        admin.revoke_grant(team, admin.list_grants(team)["grants"][0]["id"])
+        admin.remove_person(leaver.name)
+        admin.revoke_team(closed)
         command("restore", archive, "--replace", data_path=data)
 
         assert agent.call("recall", entry_id=kept)["title"] == "Kept"
@@ -90,33 +90,33 @@ def test_a_deleted_team_returns_without_what_was_ended_before_its_deletion(tmp_p
     with live_service(data) as service:
         admin, (team, key) = service.admin, service.team()
         Agent(service.url, key).call("remember", **idea("Kept"))
-        leaked = admin.keys.create(team, "leaked")["api_key"]
+        leaked = admin.create_key(team, "leaked")["api_key"]
         owner, leaver = service.person(team, "owner"), service.person(team, "writer")
         archive = back_up(data)
-        admin.keys.revoke(team, "leaked")
-        admin.members.remove(team, leaver.name)
-        admin.teams.delete(team, team)
+        admin.revoke_key(team, "leaked")
+        admin.remove_member(team, leaver.name)
+        admin.delete_team(team, team)
 
         command("restore", archive, data_path=data)
         assert Agent(service.url, key).call("search", query="kept")["count"] == 1
         assert not service.works(leaked)
-        assert [member["name"] for member in admin.members.list(team)["members"]] == [owner.name]
+        assert [member["name"] for member in admin.list_members(team)["members"]] == [owner.name]
 
 
 def test_a_team_that_was_closed_and_then_deleted_returns_closed(live):
-    live.admin.teams.revoke("red")
-    live.admin.teams.suspend("blue")
+    live.admin.revoke_team("red")
+    live.admin.suspend_team("blue")
     for name in ("red", "blue"):
-        live.admin.teams.delete(name, name)
+        live.admin.delete_team(name, name)
     live.restore()
     with refused("forbidden", "suspended"):
         live.works(live.blue)
-    live.admin.teams.resume("red")
+    live.admin.resume_team("red")
     assert not live.works(live.red)
 
 
 def test_a_new_team_of_the_same_name_never_gets_the_old_ones_entries(live):
-    live.admin.teams.delete("red", "red")
+    live.admin.delete_team("red", "red")
     newcomer = live.add_team("red", "The newcomer's")
     assert live.restore("--team", "red", "--replace")["displaced_teams"] == ["red"]
     assert not live.works(newcomer) and live.titles(live.red) == ["Red before"]

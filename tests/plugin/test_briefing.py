@@ -8,7 +8,7 @@ from tests.transfer.helpers import TOKEN
 
 def brief(memory, **place):
     request = BriefingRequest.parse(place)
-    return memory.base.read(lambda catalog: briefing(catalog, memory.base.schema, request))
+    return memory.base.read(briefing, request)
 
 
 def hub(memory, title, resource):
@@ -79,7 +79,7 @@ def test_a_briefing_keeps_its_budget_and_its_frame(memory):
     for number in range(40):
         write("habit", number, "type: preference")
         write("fact", number, "part_of: shop")
-    memory.base.reconcile()
+    memory.upkeep.reconcile()
 
     text = brief(memory, folder="/srv/shop")
     assert BUDGET - 500 < len(text.encode()) <= BUDGET

@@ -132,7 +132,7 @@ def test_a_model_at_hand_serves_until_a_better_one_is_downloaded(
     assert "degraded" not in memory.search("petrol")
     arrived.set()
     eventually(lambda: models_in_turn.status == "someone/better")
-    assert memory.base.embed_pending(10) == 1
+    assert memory.upkeep.embed_pending(10) == 1
     assert memory.found("vehicle fuel") == [car]
 
 

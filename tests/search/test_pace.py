@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from inkwell.index import pace
 
 
-def naps_of_a_long_job(monkeypatch):
+def naps_of_a_long_job(monkeypatch, shared):
     clock, naps = [time.monotonic() + 1], []
 
     class Time:
@@ -18,23 +18,25 @@ def naps_of_a_long_job(monkeypatch):
             clock[0] += seconds
 
     monkeypatch.setattr(pace, "time", Time)
-    for _ in pace.paced(range(1000)):
+    for _ in shared.bulk(range(1000)):
         clock[0] += 0.001
     monkeypatch.undo()
     return sum(naps)
 
 
 def test_bulk_work_pauses_for_a_read_but_keeps_half_the_time(monkeypatch):
-    monkeypatch.setattr(pace, "_reads", set())
-    assert naps_of_a_long_job(monkeypatch) == 0
-    with pace.urgent():
-        assert 0.9 < naps_of_a_long_job(monkeypatch) < 1.1
+    shared = pace.Pace()
+    assert naps_of_a_long_job(monkeypatch, shared) == 0
+    with shared.urgent():
+        assert 0.9 < naps_of_a_long_job(monkeypatch, shared) < 1.1
 
 
 def test_a_read_that_never_ends_does_not_block_the_next():
+    shared = pace.Pace()
+
     def read():
-        with pace.urgent():
+        with shared.urgent():
             return "answered"
 
-    with ThreadPoolExecutor(1) as other, pace.urgent():
+    with ThreadPoolExecutor(1) as other, shared.urgent():
         assert other.submit(read).result(30) == "answered"

@@ -21,7 +21,7 @@ def replies(tmp_path_factory, any_model):
     folder = tmp_path_factory.mktemp("team")
     lay_out(Sets().facts("team"), folder)
     with closing(Memory(folder, any_model)) as memory:
-        memory.base.complete_vectors()
+        memory.upkeep.complete_vectors()
         return [memory.search(question.query) for question in QUESTIONS]
 
 
@@ -43,7 +43,7 @@ def test_a_model_whose_cosines_are_all_high_ranks_as_well(static_model, tmp_path
     loader = ModelLoader(str(tmp_path / "shifted"))
     assert loader.wait().scale.unrelated > 0.5
     memory = open_memory(tmp_path / "base", loader)
-    memory.base.complete_vectors()
+    memory.upkeep.complete_vectors()
     assert mrr(Answer.of(question, memory.search(question.query)) for question in QUESTIONS) >= 0.71
 
 

@@ -16,7 +16,7 @@ def test_a_weak_match_in_the_asked_hub_survives_a_thousand_strong_ones(open_memo
     weak = Fact("weak", "Odds and ends", "Many things, and once a cache.", "idea", [], ["quiet"])
     lay_out([*hubs, *strong, weak], tmp_path)
     memory = open_memory(tmp_path, static_loader)
-    memory.base.complete_vectors()
+    memory.upkeep.complete_vectors()
     assert memory.found("cache eviction", part_of=[id_of("quiet")]) == [id_of("weak")]
     hundred = memory.search("cache eviction", limit=100)["results"]
     assert len(hundred) == 100
@@ -32,7 +32,7 @@ def test_a_word_in_a_very_long_entry_beats_many_short_ones_of_similar_meaning(
     )
     lay_out([*short, long], tmp_path)
     memory = open_memory(tmp_path, any_model)
-    memory.base.complete_vectors()
+    memory.upkeep.complete_vectors()
     assert memory.found("wallaby")[0] == id_of("long")
 
 
@@ -80,7 +80,7 @@ def test_an_entry_that_awaits_its_vectors_still_wins_by_its_words(hybrid):
     for number in range(5):
         hybrid.add(f"Boiler check {number}", "The boiler gets its yearly service.")
     hybrid.write_file("new.md", "# Boiler pressure\n\nThe boiler pressure must stay low.")
-    assert hybrid.base.pending_vectors() == 1
+    assert hybrid.upkeep.pending_vectors() == 1
     assert hybrid.search("boiler pressure")["results"][0]["title"] == "Boiler pressure"
 
 
@@ -104,10 +104,10 @@ def test_replies_do_not_depend_on_how_the_index_came_about(open_memory, tmp_path
         passing = grown.add("Passing", f"{fact.content} {fact.content} {fact.content}")
         grown.search(queries[number % len(queries)])
         grown.forget(passing)
-    grown.base.complete_vectors()
+    grown.upkeep.complete_vectors()
     shutil.copytree(grown.entries, tmp_path / "fresh" / "entries")
     fresh = open_memory(tmp_path / "fresh", any_model)
-    fresh.base.complete_vectors()
+    fresh.upkeep.complete_vectors()
     for query in queries:
         assert json.dumps(grown.search(query)) == json.dumps(fresh.search(query))
 
@@ -132,12 +132,13 @@ def test_searches_beside_writes_always_see_the_entry_once(hybrid):
 def test_a_reader_keeps_its_view_after_a_newer_one_was_cached(hybrid):
     entry = hybrid.add("Beacon", "A lighthouse.")
 
-    def slow_reader(catalog, index):
+    def slow_reader(reading):
+        catalog, index = reading.catalog, reading.index
         row = catalog.get(entry).row
         hybrid.forget(entry)
         assert hybrid.found("lighthouse") == []
         return row, [hit.row for hit in index.search.search(catalog.db, "lighthouse", None, 10).hits]
 
-    row, found = hybrid.base.read_index(slow_reader)
+    row, found = hybrid.base.read(slow_reader)
     assert found == [row]
     assert hybrid.found("lighthouse") == []

@@ -13,7 +13,7 @@ from inkwell.index.search.claims import Claims
 
 
 def count_vectors(memory):
-    return memory.base.read(
+    return memory.catalog(
         lambda catalog: catalog.db.execute("SELECT count(*) FROM search_vectors").fetchone()[0]
     )
 
@@ -31,14 +31,14 @@ def test_another_model_fills_in_its_own_vectors_and_the_first_finds_its_own_agai
     first.close()
 
     second = open_memory(tmp_path / "base", tmp_path / "other")
-    assert second.base.pending_vectors() == 2
+    assert second.upkeep.pending_vectors() == 2
     assert second.found("vehicle fuel") == []
-    second.base.complete_vectors()
+    second.upkeep.complete_vectors()
     assert second.found("vehicle fuel")[0] == car
     second.close()
 
     again = open_memory(tmp_path / "base", static_loader)
-    assert again.base.pending_vectors() == 0
+    assert again.upkeep.pending_vectors() == 0
     assert again.search("vehicle fuel") == before
 
 
@@ -54,7 +54,7 @@ def test_a_text_is_embedded_once_for_the_write_and_never_for_a_rebuild(open_memo
         tags=["Travel", "cars"],
         part_of=[memory.hub("Fleet")],
     )
-    memory.base.rebuild()
+    memory.rebuild()
     assert len(embedded) == 2
 
 
@@ -73,17 +73,17 @@ def test_vectors_of_earlier_texts_do_not_pile_up(hybrid, monkeypatch):
     for number in range(35):
         hybrid.remember("Counter", f"Now at {number}.", entry_id=entry)
     assert count_vectors(hybrid) <= 10
-    assert hybrid.base.pending_vectors() == 0
+    assert hybrid.upkeep.pending_vectors() == 0
 
 
 def test_search_is_right_after_the_matrix_sheds_what_is_gone(hybrid):
     car = hybrid.add("Company car", "Petrol gets reimbursed monthly.")
     lay_out([Fact(f"k{n}", f"Invoice {n}", "Paid.", "idea", []) for n in range(1100)], hybrid.folder)
-    hybrid.base.rebuild()
+    hybrid.rebuild()
     for file in hybrid.entries.iterdir():
         if file.stem != car:
             file.unlink()
-    hybrid.base.rebuild()
+    hybrid.rebuild()
     assert hybrid.found("vehicle fuel") == [car]
 
 
@@ -112,11 +112,11 @@ def test_vectors_whose_loading_failed_halfway_are_loaded_again(
 ):
     lay_out([Fact(f"k{n}", f"Invoice {n}", "Paid.", "idea", []) for n in range(3)], tmp_path)
     reader, writer = open_memory(tmp_path, static_loader), open_memory(tmp_path, static_loader)
-    assert reader.base.pending_vectors() == 3
-    writer.base.complete_vectors()
+    assert reader.upkeep.pending_vectors() == 3
+    writer.upkeep.complete_vectors()
     with monkeypatch.context() as patch, pytest.raises(MemoryError):
         patch.setattr(matrix, "_BATCH", 1)
         patch.setattr(matrix, "inverse_lengths", Mock(side_effect=[1.0, MemoryError]))
         reader.search("invoice")
-    assert reader.base.pending_vectors() == 0
+    assert reader.upkeep.pending_vectors() == 0
     assert reader.search("invoice") == writer.search("invoice")

@@ -5,12 +5,12 @@ from functools import cached_property
 import pytest
 from starlette.routing import Mount
 
-from inkwell.accounts.grants import Grants
 from inkwell.accounts.models import Base, Person
 from inkwell.accounts.principals import of_person
 from tests.service.access_rules import ADMIN_KEY as ADMIN_KEY_ONLY
 from tests.service.access_rules import EVERYONE, LOGGED_IN, OPERATOR, ROUTES, TOOLS
 from tests.support.clients import Agent, bearer
+from tests.support.operations import Admin, Tools
 from tests.support.servers import ADMIN_KEY
 from tests.support.service import Connector, unique
 
@@ -25,8 +25,8 @@ class World:
         self.service = service
         self.team, writer_key = service.team()
         other_team, outsider_key = service.team()
-        reader_key = service.admin.keys.create(self.team, "reads", "reader")["api_key"]
-        self.revoked_key = service.admin.keys.create(self.team, "ended")["api_key"]
+        reader_key = service.admin.create_key(self.team, "reads", "reader")["api_key"]
+        self.revoked_key = service.admin.create_key(self.team, "ended")["api_key"]
         self.callers = {role: service.person(self.team, role) for role in ("reader", "writer", "owner")}
         self.callers |= {
             "outsider": service.person(other_team, "owner"),
@@ -34,7 +34,7 @@ class World:
             "revoked": service.visitor(self.revoked_key),
             "anonymous": service.visitor(),
         }
-        service.admin.keys.revoke(self.team, "ended")
+        service.admin.revoke_key(self.team, "ended")
         self.connector = Connector(service.url)
         self.tokens = {
             "admin key": ADMIN_KEY,
@@ -88,7 +88,7 @@ class Targets:
 
     @cached_property
     def key(self):
-        return self.admin.keys.create(self.team, unique(PRIVATE))["id"]
+        return self.admin.create_key(self.team, unique(PRIVATE))["id"]
 
     @cached_property
     def stranger(self):
@@ -99,19 +99,19 @@ class Targets:
 
     @cached_property
     def person(self):
-        return self.admin.members.set_role(self.team, self.stranger, "reader")["id"]
+        return self.admin.set_role(self.team, self.stranger, "reader")["id"]
 
     @cached_property
     def invitation(self):
-        return self.admin.members.invite(self.team, PRIVATE)["id"]
+        return self.admin.invite_member(self.team, PRIVATE)["id"]
 
     @cached_property
     def link(self):
-        return self.admin.members.invite(self.team, "guest")["url"]
+        return self.admin.invite_member(self.team, "guest")["url"]
 
     @cached_property
     def operator_invitation(self):
-        return self.admin.people.invite_operator(PRIVATE)["id"]
+        return self.admin.invite_operator(PRIVATE)["id"]
 
     @cached_property
     def consent(self):
@@ -121,28 +121,28 @@ class Targets:
     def grant(self):
         database, person = self.admin.instance.database, self.person
         with database.reading() as session:
-            grants = Grants(database, of_person(session.get(Person, person)), "")
-        grants.give(self.team, "reader", self.world.connector.credentials["client_id"], "", {})
-        return grants.list(self.team)["grants"][0]["id"]
+            grants = Admin(self.admin.instance, of_person(session.get(Person, person)))
+        grants.give_grant(self.team, "reader", self.world.connector.credentials["client_id"], {})
+        return grants.list_grants(self.team)["grants"][0]["id"]
 
     @cached_property
-    def workspace(self):
-        return self.admin.instance.workspace(self.admin.instance.access_as_operator(self.team))
+    def tools(self):
+        return Tools(self.admin.instance, self.admin.instance.access_as(self.admin.who, self.team))
 
     @cached_property
     def entry_id(self):
         entry = {"title": unique(PRIVATE), "content": PRIVATE, "tags": [PRIVATE], "entry_type": "idea"}
-        return self.workspace.remember(entry | {"force": True})["id"]
+        return self.tools.remember(entry | {"force": True})["id"]
 
     @cached_property
     def forgotten_id(self):
-        return self.workspace.forget({"entry_id": self.entry_id})["id"]
+        return self.tools.forget({"entry_id": self.entry_id})["id"]
 
     @cached_property
     def outdated_linker_id(self):
         note = {"title": "Linked", "entry_type": "idea"}
-        linker = self.workspace.remember(note | {"content": f"kb://{self.entry_id}", "force": True})
-        self.workspace.remember(note | {"content": "Newer.", "entry_id": self.entry_id, "supersede": True})
+        linker = self.tools.remember(note | {"content": f"kb://{self.entry_id}", "force": True})
+        self.tools.remember(note | {"content": "Newer.", "entry_id": self.entry_id, "supersede": True})
         return linker["id"]
 
 

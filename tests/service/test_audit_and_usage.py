@@ -20,7 +20,7 @@ from tests.support.servers import cli_json, environment, eventually
 
 
 def a_call(folder, tool="search", at=None, **fields):
-    access = Access("local", "local", folder, "me", True, Quota())
+    access = Access("local", "local", folder, "me", "writer", Quota())
     return Call(at or now(), access, tool, 0.5, **{"error": "", **fields})
 
 
@@ -50,7 +50,7 @@ def test_the_audit_log_says_who_changed_what_and_holds_no_key_or_text(service):
 def test_the_audit_log_is_filtered_and_paged(service):
     team, _ = service.team()
     for name in ("100%", "1000", "other"):
-        service.admin.keys.create(team, name)
+        service.admin.create_key(team, name)
 
     def targets(**filters):
         page = service.api.get("/audit", params={"team": team, **filters}).json()
@@ -70,7 +70,7 @@ def test_formulas_stay_text_in_the_csv(service):
     team, _ = service.team()
     names = ['=HYPERLINK("http://x","y")', "+1+1", "-2", "@SUM(A1)", 'plain, "quoted"']
     for name in names:
-        service.admin.keys.create(team, name)
+        service.admin.create_key(team, name)
     response = service.api.get("/audit.csv", params={"team": team, "limit": 5})
     rows = list(csv.DictReader(io.StringIO(response.content.decode("utf-8-sig"))))
     assert [row["target"] for row in reversed(rows)] == [*(f"'{name}" for name in names[:4]), names[4]]
@@ -90,7 +90,7 @@ def test_usage_counts_calls_reads_and_misses(tmp_path):
             tool: sum(day.calls for day in report.calls if day.tool == tool) for tool in ("search", "recall")
         } == {"search": 5, "recall": 3}
         assert (sum(day.errors for day in report.calls), sum(day.seconds for day in report.calls)) == (1, 4.0)
-        assert [(miss.query, miss.empty, miss.low_confidence) for miss in report.misses] == [
+        assert [(miss["query"], miss["empty"], miss["low_confidence"]) for miss in report.misses] == [
             ("lost thing", 2, 1)
         ]
         assert {entry: (reads.recalls, reads.hits) for entry, reads in report.reads.items()} == {
@@ -104,7 +104,7 @@ def test_only_the_latest_misses_are_kept(tmp_path):
     with closing(UsageRecorder(Settings(data_path=tmp_path))) as usage:
         for number in range(1100):
             usage.record(a_call(tmp_path, at=now() - timedelta(seconds=number), query=f"q{number}"))
-        assert {miss.query for miss in usage.report("local").misses} == {
+        assert {miss["query"] for miss in usage.report("local").misses} == {
             f"q{number}" for number in range(1000)
         }
 
@@ -149,8 +149,9 @@ def test_usage_is_written_unasked(service, monkeypatch):
 
 def test_a_single_users_calls_load_no_database_code_and_are_counted_once(tmp_path):
     script = (
-        "import sys; from inkwell.settings import Settings; from inkwell.teams.local import LocalMemory;"
-        "memory = LocalMemory(Settings()); memory.workspace.search({'query': '部署'}); memory.close();"
+        "import sys; from inkwell.settings import Settings; from inkwell.teams.single_user import SingleUser;"
+        "from inkwell.operations import dispatcher, tools; user = SingleUser(Settings());"
+        "dispatcher.Dispatcher(user).run(tools.search, user.access, {'query': '部署'}); user.close();"
         "sys.exit('sqlalchemy' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], env=environment(data_path=tmp_path), check=True)
@@ -160,7 +161,7 @@ def test_a_single_users_calls_load_no_database_code_and_are_counted_once(tmp_pat
         usage.record(a_call(tmp_path, query="部署"))
         usage.flush()
         for _ in range(2):
-            assert [(miss.query, miss.empty) for miss in usage.report("local").misses] == [("部署", 2)]
+            assert [(miss["query"], miss["empty"]) for miss in usage.report("local").misses] == [("部署", 2)]
 
 
 def test_a_backup_holds_the_usage_that_was_still_spooled(tmp_path):

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from inkwell.cli import main
 from inkwell.domain.clients import CLIENTS, setup_for
+from inkwell.teams.sweeper import sweep
 from tests.support.clients import Agent, add_team
 from tests.support.servers import ADMIN_KEY, eventually, run_cli, server_process
 from tests.support.service import Connector, unique
@@ -51,11 +52,11 @@ def test_a_running_server_follows_the_team_commands_at_once(service, inkwell):
 def test_a_team_deleted_under_a_running_server_leaves_nothing_to_its_successor(service, inkwell):
     team, key = service.team()
     Agent(service.url, key).call("remember", title="Old", content="Old.", entry_type="idea")
-    team_id = service.admin.teams.show(team)["id"]
+    team_id = service.admin.show_team(team)["id"]
     assert team_id in service.instance.memories.team_ids()
     assert "--confirm" in inkwell(f"delete-team {team}", exits=2)
     inkwell(f"delete-team {team} --confirm {team}")
-    service.instance.sweeper.sweep()
+    sweep(service.instance.database, service.instance.memories)
     assert team_id not in service.instance.memories.team_ids()
     successor = Agent(service.url, last_word(inkwell(f"add-team {team}")))
     assert not service.works(key) and successor.call("list")["total"] == 0

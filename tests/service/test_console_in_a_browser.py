@@ -90,7 +90,7 @@ def test_an_operator_logs_in_makes_a_team_and_a_key_and_revokes_it(service, open
 
 def test_an_invited_owner_joins_rotates_a_key_and_keeps_a_refused_schema_draft(service, open_page):
     team, old_key = service.team()
-    page = open_page(service.admin.members.invite(team, "grace", "owner")["url"])
+    page = open_page(service.admin.invite_member(team, "grace", "owner")["url"])
     page.get_by_label("New password").fill(PASSWORD)
     page.get_by_label("The same again").fill(PASSWORD)
     assert "#" not in page.url
@@ -136,8 +136,8 @@ def test_someone_in_several_teams_must_choose_one_to_allow_but_not_to_deny(servi
 
 def test_names_that_hold_markup_stay_text_on_every_page(service, open_page):
     team, _ = service.team()
-    key = service.admin.keys.create(team, MARKUP)["api_key"]
-    service.admin.members.invite(team, MARKUP)
+    key = service.admin.create_key(team, MARKUP)["api_key"]
+    service.admin.invite_member(team, MARKUP)
     connector = Connector(service.url, client_name=MARKUP)
     connector.connect(service.person(team, "writer", MARKUP), team)
     operator, holder = open_page("/admin", ADMIN_KEY), open_page("/admin", key)

@@ -60,10 +60,10 @@ def test_earlier_keys_keep_working_and_revoked_ones_stay_revoked(earlier):
         acme, gone = service.api.get("/teams").json()["teams"]
         assert (acme["created_at"], acme["revoked_at"]) == ("2025-03-01T08:00:00.500000+00:00", None)
         assert gone["status"] == "revoked" and not service.works(KEYS["gone"])
-        service.admin.teams.resume("gone")
+        service.admin.resume_team("gone")
         assert not service.works(KEYS["gone"])
         assert (
-            Agent(service.url, service.admin.keys.create("gone", "new")["api_key"]).call("list")["total"] == 0
+            Agent(service.url, service.admin.create_key("gone", "new")["api_key"]).call("list")["total"] == 0
         )
     shutil.rmtree(earlier / "teams" / "acme")
     with live_service(earlier) as service:

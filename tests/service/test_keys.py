@@ -22,16 +22,16 @@ def test_entries_carry_the_name_of_the_key_that_wrote_them(service):
 
 def test_a_key_records_its_last_use(service):
     team, key = service.team()
-    assert service.admin.keys.list(team)["keys"][0]["last_used_at"] is None
+    assert service.admin.list_keys(team)["keys"][0]["last_used_at"] is None
     before = now()
     assert service.works(key)
     service.instance.usage.flush()
-    assert parse_iso(service.admin.keys.list(team)["keys"][0]["last_used_at"]) >= before
+    assert parse_iso(service.admin.list_keys(team)["keys"][0]["last_used_at"]) >= before
 
 
 def test_a_revoked_key_fails_at_once_and_takes_its_logins_along(service):
     team, key = service.team()
-    other = service.admin.keys.create(team, "other")["api_key"]
+    other = service.admin.create_key(team, "other")["api_key"]
     login, other_login = service.visitor(key), service.visitor(other)
     assert service.works(key) and login.is_logged_in
     assert service.api.post(f"/teams/{team}/keys/default/revoke").json()["status"] == "revoked"
@@ -42,44 +42,44 @@ def test_a_revoked_key_fails_at_once_and_takes_its_logins_along(service):
 
 def test_an_expired_key_fails_and_so_does_its_login(service):
     team, _ = service.team()
-    key = service.admin.keys.create(team, "brief", expires="1h")
+    key = service.admin.create_key(team, "brief", expires="1h")
     assert timedelta(minutes=55) < parse_iso(key["expires_at"]) - now() <= timedelta(hours=1)
     login = service.visitor(key["api_key"])
     assert service.works(key["api_key"])
     service.sql("UPDATE api_keys SET expires_at = :at WHERE id = :id", at=LONG_AGO, id=key["id"])
     assert not service.works(key["api_key"]) and not login.is_logged_in
-    assert [key["status"] for key in service.admin.keys.list(team)["keys"]] == ["active", "expired"]
+    assert [key["status"] for key in service.admin.list_keys(team)["keys"]] == ["active", "expired"]
 
 
 def test_rotation_overlaps_and_hands_on_the_name_role_and_lifetime(service):
     team, _ = service.team()
-    old = service.admin.keys.create(team, "bot", "reader", "30d")
+    old = service.admin.create_key(team, "bot", "reader", "30d")
     new = service.api.post(f"/teams/{team}/keys/bot/rotate", json={"overlap": "2h"}).json()
     assert (new["name"], new["role"], new["previous"]["status"]) == ("bot", "reader", "retiring")
     assert parse_iso(new["expires_at"]) - now() > timedelta(days=29)
     assert timedelta(hours=1) < parse_iso(new["previous"]["expires_at"]) - now() <= timedelta(hours=2)
     assert service.works(old["api_key"]) and service.works(new["api_key"])
     with refused("conflict", "Give the id"):
-        service.admin.keys.revoke(team, "bot")
+        service.admin.revoke_key(team, "bot")
     with refused("conflict", "retiring"):
-        service.admin.keys.rotate(team, old["id"])
+        service.admin.rotate_key(team, old["id"])
 
 
 def test_rotation_without_overlap_ends_the_old_key_at_once(service):
     team, old = service.team()
-    new = service.admin.keys.rotate(team, "default", 0)
+    new = service.admin.rotate_key(team, "default", 0)
     assert not service.works(old) and service.works(new["api_key"])
 
 
 def test_an_overlap_never_lengthens_a_key(service):
     team, _ = service.team()
-    old = service.admin.keys.create(team, "bot", expires="1h")
-    assert service.admin.keys.rotate(team, "bot", "7d")["previous"]["expires_at"] == old["expires_at"]
+    old = service.admin.create_key(team, "bot", expires="1h")
+    assert service.admin.rotate_key(team, "bot", "7d")["previous"]["expires_at"] == old["expires_at"]
 
 
 def test_a_key_of_another_team_is_not_found_by_its_id(service):
     (team, _), (other, _) = service.team(), service.team()
-    theirs = service.admin.keys.create(other, "theirs")
+    theirs = service.admin.create_key(other, "theirs")
     owner = service.person(team, "owner")
     for action in ("revoke", "rotate"):
         assert owner.post(f"/admin/teams/{team}/keys/{theirs['id']}/{action}").status_code == 404
@@ -105,10 +105,10 @@ def test_a_key_of_another_team_is_not_found_by_its_id(service):
 def test_a_bad_key_request_makes_no_key(service, fields, code):
     team, _ = service.team()
     assert service.api.post(f"/teams/{team}/keys", json=fields).json()["code"] == code
-    assert service.admin.keys.list(team)["count"] == 1
+    assert service.admin.list_keys(team)["count"] == 1
 
 
 def test_a_key_that_lasts_to_the_end_of_time_can_be_rotated(service):
     team, _ = service.team()
-    service.admin.keys.create(team, "forever", expires="9999-12-31")
-    assert service.works(service.admin.keys.rotate(team, "forever")["api_key"])
+    service.admin.create_key(team, "forever", expires="9999-12-31")
+    assert service.works(service.admin.rotate_key(team, "forever")["api_key"])

@@ -41,7 +41,7 @@ def test_a_password_logs_in_and_neither_it_nor_the_cookie_is_stored(service):
 def test_a_login_under_way_does_not_outlive_a_password_reset(service):
     name = service.person(service.team()[0], "reader").name
     checked = service.instance.logins.by_password(name, PASSWORD, "192.0.2.3")
-    service.visitor().join(service.admin.people.reset_password(name)["url"], password="a wholly new phrase")
+    service.visitor().join(service.admin.reset_password(name)["url"], password="a wholly new phrase")
     with refused("unauthorized"):
         service.instance.logins.start(checked, "192.0.2.3")
 
@@ -177,7 +177,7 @@ def test_wrong_keys_do_not_shut_out_a_long_admin_key(service):
 
 def test_only_the_address_that_a_trusted_proxy_saw_counts(service):
     coming_from(service, "203.0.113.1, 203.0.113.2").log_in(api_key=ADMIN_KEY)
-    assert service.admin.audit.list(action="login", limit=1)["events"][0]["detail"] == "from 203.0.113.2"
+    assert service.admin.list_events(action="login", limit=1)["events"][0]["detail"] == "from 203.0.113.2"
 
 
 def test_behind_tls_the_cookie_is_secure_and_bound_to_the_host(tmp_path):

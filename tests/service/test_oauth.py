@@ -156,7 +156,7 @@ def test_refresh_tokens_rotate_and_a_reused_one_ends_the_grant(service, team, wr
         not service.works(third["access_token"])
         and connector.refresh(third).json()["error"] == "invalid_grant"
     )
-    assert "used twice" in service.admin.audit.list(limit=1)["events"][0]["detail"]
+    assert "used twice" in service.admin.list_events(limit=1)["events"][0]["detail"]
 
 
 def test_of_racing_refreshes_at_most_one_succeeds(service, team, writer, connector):
@@ -199,7 +199,7 @@ def test_a_grant_gives_no_more_than_was_asked_chosen_or_held(service, team, writ
     member = service.person(team, "writer")
     tokens = connector.connect(member, team)
     assert can_write(service, tokens)
-    service.admin.members.set_role(team, member.name, "reader")
+    service.admin.set_role(team, member.name, "reader")
     assert not can_write(service, tokens)
     assert connector.consent(member, team, "writer").status_code == 403
 
@@ -217,10 +217,10 @@ def test_a_grant_ends_with_what_is_behind_it_or_when_revoked(service, connector,
     (grant,) = service.api.get(f"/teams/{team}/grants").json()["grants"]
     assert (grant["client"], grant["role"]) == ("Chat", "writer") and service.works(tokens["access_token"])
     if ending == "membership":
-        service.admin.members.remove(team, giver.name)
-        service.admin.members.set_role(team, giver.name, "writer")  # coming back revives nothing
+        service.admin.remove_member(team, giver.name)
+        service.admin.set_role(team, giver.name, "writer")  # coming back revives nothing
     elif ending == "key":
-        service.admin.keys.rotate(team, "default", 0)
+        service.admin.rotate_key(team, "default", 0)
     elif ending == "giver":
         giver.post(f"/admin/teams/{team}/grants/{grant['id']}/revoke")
     elif ending == "operator":
@@ -243,7 +243,7 @@ def test_denying_tells_the_client_and_grants_nothing(service, connector):
     team, key = service.team()
     answer = service.visitor(key).post(connector.authorize().headers["location"], team=team, decision="deny")
     assert query_of(answer) == {"error": "access_denied", "state": "a b&c", "iss": service.url}
-    assert service.admin.grants.list(team)["count"] == 0
+    assert service.admin.list_grants(team)["count"] == 0
 
 
 def test_a_code_goes_only_to_a_registered_address(service, team, writer, connector):

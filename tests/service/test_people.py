@@ -10,7 +10,7 @@ NEW_PASSWORD = "a wholly new phrase"
 
 
 def roles(service, team):
-    return {member["name"]: member["role"] for member in service.admin.members.list(team)["members"]}
+    return {member["name"]: member["role"] for member in service.admin.list_members(team)["members"]}
 
 
 def invitation(owner, team, role="writer"):
@@ -23,7 +23,7 @@ def reset(owner, team, member):
 
 def test_an_invitation_works_once_and_looking_at_it_does_not_spend_it(service):
     team, _ = service.team()
-    link = service.admin.members.invite(team, "guest", "reader")["url"]
+    link = service.admin.invite_member(team, "guest", "reader")["url"]
     assert link.startswith(f"{service.url}/join#ink_")
     assert link.partition("#")[2] not in service.stored()
     assert f"Join {team}" in service.visitor().http.post("/join", data={"link": link}).text
@@ -37,7 +37,7 @@ def test_an_invitation_works_once_and_looking_at_it_does_not_spend_it(service):
 
 def test_a_refused_name_or_password_leaves_the_link_usable(service):
     team, _ = service.team()
-    taken, link = service.person(team, "reader"), service.admin.members.invite(team, "guest", "owner")["url"]
+    taken, link = service.person(team, "reader"), service.admin.invite_member(team, "guest", "owner")["url"]
     guest = service.visitor()
     for name, password, status in [
         ("guest", "short", 400),
@@ -54,7 +54,7 @@ def test_a_refused_name_or_password_leaves_the_link_usable(service):
 @pytest.mark.parametrize("ending", ["expired", "cancelled"])
 def test_an_ended_invitation_is_refused(service, ending):
     team, _ = service.team()
-    link = service.admin.members.invite(team, "guest")
+    link = service.admin.invite_member(team, "guest")
     if ending == "expired":
         service.sql("UPDATE links SET expires_at = '2001-01-01 00:00:00' WHERE id = :id", id=link["id"])
     else:
@@ -67,7 +67,7 @@ def test_one_account_joins_many_teams_and_sees_only_those(service):
     person = service.person(first, "owner")
     for team in (first, second):
         person.post(
-            "/join", link=service.admin.members.invite(team, "guest", "reader")["url"], as_logged_in=""
+            "/join", link=service.admin.invite_member(team, "guest", "reader")["url"], as_logged_in=""
         )
     assert (roles(service, first), roles(service, second)) == (
         {person.name: "owner"},
@@ -121,9 +121,9 @@ def test_an_owner_cannot_take_over_an_account_that_reaches_further(service, more
     owner, member = service.person(team, "owner"), service.person(team, "writer")
     kept_for_later = shown(reset(owner, team, member), "new-link")
     if more == "operator":
-        service.admin.people.set_operator(member.name, True)
+        service.admin.set_operator(member.name, True)
     else:
-        service.admin.members.set_role(other, member.name, "reader")
+        service.admin.set_role(other, member.name, "reader")
     assert reset(owner, team, member).status_code == 403
     assert service.visitor().join(kept_for_later).status_code == 404
     assert service.api.post(f"/people/{member.name}/reset").status_code == 201
@@ -157,7 +157,7 @@ def test_a_new_password_ends_the_grants_and_links_that_the_old_one_made(service,
     token = Connector(service.url).connect(owner, team)["access_token"]
     links = [invitation(owner, team, "owner"), shown(reset(owner, team, colleague), "new-link")]
     if way == "reset":
-        owner.join(service.admin.people.reset_password(owner.name)["url"], password=NEW_PASSWORD)
+        owner.join(service.admin.reset_password(owner.name)["url"], password=NEW_PASSWORD)
     else:
         owner.post("/admin/account", current=PASSWORD, password=NEW_PASSWORD, password_again=NEW_PASSWORD)
     assert not service.works(token)
@@ -167,18 +167,18 @@ def test_a_new_password_ends_the_grants_and_links_that_the_old_one_made(service,
 def test_changing_the_admin_key_ends_the_links_made_with_it(tmp_path):
     with live_service(tmp_path) as service:
         by_key = service.api.post("/invitations", json={"name": "by key"}).json()["url"]
-        service.admin.people.invite_operator("by command")
+        service.admin.invite_operator("by command")
     with live_service(tmp_path) as service:
-        assert len(service.admin.people.list()["invitations"]) == 2
+        assert len(service.admin.list_people()["invitations"]) == 2
     with live_service(tmp_path, admin_api_key="another-admin-key-0123456789") as service:
         assert service.visitor().join(by_key, "thief").status_code == 404
-        assert [link["name"] for link in service.admin.people.list()["invitations"]] == ["by command"]
+        assert [link["name"] for link in service.admin.list_people()["invitations"]] == ["by command"]
 
 
 def test_a_revoked_teams_owner_can_make_no_new_links(service):
     team, _ = service.team()
     owner, member = service.person(team, "owner"), service.person(team, "reader")
-    service.admin.teams.revoke(team)
+    service.admin.revoke_team(team)
     assert owner.post(f"/admin/teams/{team}/members/invite", name="guest").status_code == 409
     assert reset(owner, team, member).status_code == 409
 
@@ -187,10 +187,10 @@ def test_a_revoked_teams_owner_can_make_no_new_links(service):
 def test_unseen_characters_do_not_make_a_taken_name_free(service, name):
     team, _ = service.team()
     assert service.api.post(f"/teams/{team}/keys", json={"name": name}).status_code == 409
-    assert service.visitor().join(service.admin.members.invite(team, "guest")["url"], name).status_code == 409
+    assert service.visitor().join(service.admin.invite_member(team, "guest")["url"], name).status_code == 409
 
 
 def test_a_name_cannot_be_written_backwards_and_keeps_its_joiners(service):
     team, _ = service.team()
-    assert service.admin.keys.create(team, "\u202eyek nimda")["name"] == "yek nimda"
-    assert service.admin.keys.create(team, "👩\u200d💻")["name"] == "👩\u200d💻"
+    assert service.admin.create_key(team, "\u202eyek nimda")["name"] == "yek nimda"
+    assert service.admin.create_key(team, "👩\u200d💻")["name"] == "👩\u200d💻"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from inkwell.web.admin.api import ENDPOINTS
+from inkwell.web.admin.api import OPERATIONS
 from tests.support.clients import Agent
 from tests.support.service import Connector, unique
 
@@ -87,16 +87,14 @@ def test_revoking_a_team_ends_its_credentials_for_good_and_keeps_its_entries(ser
     note(Agent(service.url, key))
     login, owner = service.visitor(key), service.person(team, "owner")
     token = Connector(service.url).connect(owner, team)["access_token"]
-    invitation = service.admin.members.invite(team, "late")["url"]
+    invitation = service.admin.invite_member(team, "late")["url"]
     assert service.api.post(f"/teams/{team}/revoke").json()["revoked_at"]
     assert not service.works(key)
     assert owner.post(f"/admin/teams/{team}/keys", name="again").status_code == 409
     service.api.post(f"/teams/{team}/resume")
     assert not (service.works(key) or service.works(token) or login.is_logged_in)
     assert service.visitor().join(invitation, "late").status_code == 404
-    assert (
-        Agent(service.url, service.admin.keys.create(team, "default")["api_key"]).call("list")["total"] == 1
-    )
+    assert Agent(service.url, service.admin.create_key(team, "default")["api_key"]).call("list")["total"] == 1
 
 
 def test_deletion_needs_the_name_and_a_successor_inherits_nothing(service):
@@ -114,7 +112,7 @@ def test_deletion_needs_the_name_and_a_successor_inherits_nothing(service):
         path.name == team or path.name[0] == "." for path in service.settings.data_path.glob("teams/*")
     )
     assert not service.sql("SELECT 1 FROM usage_misses WHERE query LIKE '%xylophone'")
-    successor = Agent(service.url, service.admin.teams.create(team)["api_key"])
+    successor = Agent(service.url, service.admin.create_team(team)["api_key"])
     assert successor.call("search", query="deploys")["count"] == 0
     assert not service.works(key) and owner.get(f"/admin/teams/{team}").status_code == 404
     assert "entry.created" not in service.person(team, "owner").get(f"/admin/teams/{team}/audit").text
@@ -126,7 +124,7 @@ def test_a_team_adopts_the_folder_of_its_name(service):
     entries = service.settings.data_path / "teams" / "found" / "entries"
     entries.mkdir(parents=True)
     (entries / "kept.md").write_text("# Kept\n")
-    assert Agent(service.url, service.admin.teams.create("found")["api_key"]).call("list")["total"] == 1
+    assert Agent(service.url, service.admin.create_team("found")["api_key"]).call("list")["total"] == 1
 
 
 @pytest.mark.parametrize(
@@ -146,7 +144,7 @@ def test_over_a_quota_writes_are_refused_with_the_figure_while_reads_and_forget_
 
 def test_over_the_rate_is_429_for_that_team_alone(service):
     (team, key), (_, other_key) = service.team(), service.team()
-    second_key = service.admin.keys.create(team, "second")["api_key"]
+    second_key = service.admin.create_key(team, "second")["api_key"]
     service.api.patch(f"/teams/{team}/quota", json={"max_rate": 3})
     responses = [service.mcp(each) for each in (key, second_key, key, second_key)]
     assert [response.status_code for response in responses] == [200, 200, 200, 429]
@@ -171,7 +169,7 @@ def test_a_bad_limit_changes_nothing(service, value):
     team, _ = service.team()
     response = service.api.patch(f"/teams/{team}/quota", json={"max_entries": 5, "max_bytes": value})
     assert response.status_code == 400 and "max_bytes" in response.json()["error"]
-    assert service.admin.teams.show(team)["own_quota"]["max_entries"] is None
+    assert service.admin.show_team(team)["own_quota"]["max_entries"] is None
 
 
 def test_a_schema_is_checked_before_it_is_saved_and_applies_to_its_team_alone(service):
@@ -206,11 +204,11 @@ def test_an_export_holds_the_teams_own_files_and_is_audited(service):
 
 def test_the_instance_reports_its_version_model_and_index(service):
     state = service.api.get("/instance").json()
-    assert state["version"] and state["index"]["open_bases"] == service.instance.memories.count
+    assert state["version"] and state["index"]["open_bases"] == len(service.instance.memories.all())
     assert state["model"] == {"loaded": False, "status": service.instance.memories.models.status}
 
 
 def test_the_api_reference_lists_exactly_the_routes():
     reference = (Path(__file__).parents[2] / "docs" / "admin-api.md").read_text()
     documented = re.findall(r"^\| `(\w+) /admin/api(\S+)`", reference, re.MULTILINE)
-    assert sorted(documented) == sorted((endpoint.method, endpoint.path) for endpoint in ENDPOINTS)
+    assert sorted(documented) == sorted((each.method, each.path) for each in OPERATIONS.values() if each.path)

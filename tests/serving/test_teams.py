@@ -47,7 +47,7 @@ def test_another_teams_id_is_answered_exactly_as_an_unknown_one(server):
     assert blue.call("search", query="walrus")["count"] == blue.call("tags")["count"] == 0
     assert blue.call("rebuild")["entries_indexed"] == blue.call("doctor")["entries_scanned"] == 1
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
-    assert server.app.state.instance.memories.count == 1
+    assert len(server.app.state.host.memories.all()) == 1
 
 
 def test_each_team_sees_its_own_schema_else_the_folders_else_the_packaged(server):

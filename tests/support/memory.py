@@ -1,14 +1,19 @@
-"""A real knowledge base in a real folder, called with the tools' arguments."""
+"""A real memory in a real folder, called with the tools' arguments."""
 
 from contextlib import contextmanager
 
 import pytest
 
+from inkwell.domain.access import Access
 from inkwell.domain.errors import InkwellError
 from inkwell.domain.quota import Writer
+from inkwell.domain.times import now
 from inkwell.index.models import ModelLoader
-from inkwell.memory import requests
-from inkwell.memory.memory import Memory as KnowledgeBase
+from inkwell.index.pace import Pace
+from inkwell.memory import doctor_reports, memory
+from inkwell.operations import curation, tools
+from inkwell.operations.dispatcher import MemoryCall
+from inkwell.usage.call import Call
 
 
 class Memory:
@@ -18,17 +23,24 @@ class Memory:
         self.entries = folder / "entries"
         models = model if isinstance(model, ModelLoader) else ModelLoader(str(model))
         models.wait()
-        self.base = KnowledgeBase(folder, models, **options)
+        self.base = memory.Memory(folder, models, Pace(), **options)
+        self.upkeep = self.base.upkeep
 
     def close(self):
         self.base.close()
+
+    def run(self, operation, arguments=None, writer=None):
+        writer = writer or Writer()
+        access = Access("local", "local", self.folder, writer.author, "writer", writer.quota)
+        call = MemoryCall(self.base, access, None, Call(now(), access, operation.name))
+        return operation.handler(call, operation.request.parse(arguments or {}))
 
     def remember(self, title, content=None, writer=None, **arguments):
         """An idea, unless told otherwise."""
         arguments = {"title": title, "content": content or f"{title}.", **arguments}
         if "entry_id" not in arguments:
             arguments.setdefault("entry_type", "idea")
-        return self.base.remember(requests.RememberRequest.parse(arguments), writer or Writer())
+        return self.run(tools.remember, arguments, writer)
 
     def add(self, title, content=None, **arguments):
         """The id of a new entry."""
@@ -42,31 +54,42 @@ class Memory:
         return self.remember(title, content, entry_id=entry_id, supersede=True, **arguments)["id"]
 
     def recall(self, entry_id, **arguments):
-        return self.base.recall(requests.RecallRequest.parse({"entry_id": entry_id, **arguments}))
+        return self.run(tools.recall, {"entry_id": entry_id, **arguments})
 
     def search(self, query, **arguments):
-        return self.base.search(requests.SearchRequest.parse({"query": query, **arguments}))
+        return self.run(tools.search, {"query": query, **arguments})
 
     def found(self, query, **arguments):
         return [hit["id"] for hit in self.search(query, **arguments)["results"]]
 
     def list(self, **arguments):
-        return self.base.list_entries(requests.ListRequest.parse(arguments))
+        return self.run(tools.list_, arguments)
 
     def ids(self, **arguments):
         return {entry["id"] for entry in self.list(limit=500, **arguments)["entries"]}
 
     def forget(self, entry_id, **arguments):
-        return self.base.forget(requests.ForgetRequest.parse({"entry_id": entry_id, **arguments}))
+        return self.run(tools.forget, {"entry_id": entry_id, **arguments})
 
     def undo(self, entry_id, **arguments):
-        return self.base.undo(requests.UndoRequest.parse({"entry_id": entry_id, **arguments}))
+        return self.run(curation.undo, {"entry_id": entry_id, **arguments})
+
+    def tags(self):
+        return self.run(tools.tags)
+
+    def rebuild(self):
+        return self.run(tools.rebuild)
+
+    def doctor(self, last_read):
+        self.upkeep.reread()
+        return self.base.read(doctor_reports.report, last_read)
+
+    def catalog(self, question):
+        return self.base.read(lambda reading: question(reading.catalog))
 
     def findings(self):
         """What doctor reports, as {kind: ids}."""
-        return {
-            kind: check["ids"] for kind, check in self.base.doctor({})["checks"].items() if check["count"]
-        }
+        return {kind: check["ids"] for kind, check in self.doctor({})["checks"].items() if check["count"]}
 
     def write_file(self, path, text, *, reconcile=True):
         """As a person would."""
@@ -74,7 +97,7 @@ class Memory:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(text if isinstance(text, bytes) else text.encode())
         if reconcile:
-            self.base.reconcile()
+            self.upkeep.reconcile()
         return file
 
     def files(self):

@@ -113,7 +113,7 @@ def server_process(data_path, *arguments, command=INKWELL, cwd=None, **settings)
 @dataclass
 class ServerThread:
     url: str
-    app: Any  # in multi-tenant mode, `app.state.instance` is the Instance
+    app: Any  # in multi-tenant mode, `app.state.host` is the Instance
     settings: Settings
 
 

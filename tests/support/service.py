@@ -15,9 +15,9 @@ from sqlalchemy import text
 
 from inkwell.accounts.models import Base, Person
 from inkwell.accounts.passwords import hash_new_password
-from inkwell.accounts.principals import COMMAND_LINE, of_person
-from inkwell.teams.administration import Administration
+from inkwell.accounts.principals import of_person
 from tests.support.clients import Agent, bearer
+from tests.support.operations import Admin
 from tests.support.servers import ADMIN_KEY, server_thread
 
 PASSWORD = "plum kettle orbit 7"
@@ -129,14 +129,14 @@ class Connector:
 class Service:
     def __init__(self, server):
         self.url, self.app, self.settings = server.url, server.app, server.settings
-        self.instance = server.app.state.instance
-        self.admin = Administration(self.instance, COMMAND_LINE)
+        self.instance = server.app.state.host
+        self.admin = Admin(self.instance)
         self.api = http_client(f"{self.url}/admin/api", headers=bearer(ADMIN_KEY))
         self._probe = Agent(self.url)
 
     def team(self):
         """A new team's name and first key."""
-        team = self.admin.teams.create(unique("team"))
+        team = self.admin.create_team(unique("team"))
         return team["name"], team["api_key"]
 
     def visitor(self, key=None, **options):
@@ -154,7 +154,7 @@ class Service:
             session.add(person)
         visitor.id = person.id
         if team:
-            self.admin.members.set_role(team, person.id, role)
+            self.admin.set_role(team, person.id, role)
         self.log_in(visitor)
         return visitor
 
@@ -174,7 +174,7 @@ class Service:
 
     def actions(self, **filters):
         """The audit log as (actor, action, target), oldest first."""
-        events = self.admin.audit.list(**filters)["events"]
+        events = self.admin.list_events(**filters)["events"]
         return [(event["actor"], event["action"], event["target"]) for event in reversed(events)]
 
     def sql(self, statement, **values):

@@ -15,7 +15,7 @@ def write_folder(folder, files):
 
 
 def run_import(memory, source, writer=None, **options):
-    return import_source(memory.base, ImportRequest(source, **options), writer or Writer())
+    return import_source(memory.base, ImportRequest(source=source, **options), writer or Writer())
 
 
 def entries(memory):

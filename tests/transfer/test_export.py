@@ -46,7 +46,7 @@ def pack(path, files, manifest='{"format": 1}'):
 
 @pytest.mark.parametrize("unpacked", [False, True])
 def test_an_archive_comes_back_byte_for_byte(memory, other, archive, tmp_path, unpacked):
-    memory.base.save_schema(SCHEMA)
+    memory.upkeep.save_schema(SCHEMA)
     first = memory.add("Port", "80", part_of=[memory.hub("Shop")], valid_at="2020-01-01")
     memory.remember("Port", "81", entry_id=memory.supersede(first, "Port", "8080"))
     old = memory.write_file("ops/Über uns.MD", "No frontmatter.\r\n".encode("utf-16"))
@@ -64,7 +64,7 @@ def test_an_archive_comes_back_byte_for_byte(memory, other, archive, tmp_path, u
     report = run_import(other, source)
     assert (counts(report), report["earlier_texts"], report["left"]) == ((5, 0, 0), 2, [])
     assert other.files() == memory.files() and tree(other.entries) == tree(memory.entries)
-    assert other.base.schema_text() == SCHEMA
+    assert other.base.schema_file.text() == SCHEMA
     assert other.recall(first, history=True) == memory.recall(first, history=True)
     again = run_import(other, source)
     assert (counts(again), again["left"]) == ((0, 0, 5), []) and other.files() == memory.files()
@@ -106,7 +106,7 @@ def test_an_archive_does_not_bring_back_what_was_purged(memory, other, archive):
 
 
 def test_a_base_with_entries_keeps_its_own_schema(memory, other, archive):
-    memory.base.save_schema(SCHEMA)
+    memory.upkeep.save_schema(SCHEMA)
     other.add("Ours")
     assert codes(run_import(other, archive())["left"]) == {"schema.json": "schema_differs"}
     assert not (other.folder / "schema.json").exists()

@@ -55,9 +55,9 @@ def plain_name(text: str) -> str:
     return fold("".join(letter for letter in letters if unicodedata.category(letter) != "Cf"))
 
 
-def choice(value: object, options: Sequence[str], field: str = "role") -> str:
+def role(value: object, options: Sequence[str]) -> str:
     if not isinstance(value, str) or value not in options:
-        raise InvalidArgument(f"The {field} must be one of: {', '.join(options)}.")
+        raise InvalidArgument(f"The role must be one of: {', '.join(options)}.")
     return value
 
 
@@ -86,6 +86,13 @@ def byte_count(value: object, field: str) -> int:
         raise InvalidArgument(
             f"{field} must be a number of bytes, or a size such as 500 MB or 2 GiB."
         ) from None
+
+
+def limit(value: object, field: str) -> int | None:
+    """None stands for the instance's default."""
+    if value in (None, "", "default"):
+        return None
+    return byte_count(value, field) if field == "max_bytes" else whole_number(value, field)
 
 
 def duration(value: object, field: str) -> timedelta:

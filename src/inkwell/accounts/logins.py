@@ -6,14 +6,15 @@ from datetime import timedelta
 from sqlalchemy import delete, or_, select, update
 
 from inkwell.accounts import inputs, passwords
+from inkwell.accounts.audit_log import audit
 from inkwell.accounts.database import AdminDatabase
 from inkwell.accounts.links import set_password
 from inkwell.accounts.models import ApiKey, Login, Person
-from inkwell.accounts.operations import audit
-from inkwell.accounts.principals import Principal, behind, of_admin_key, of_key, of_person
+from inkwell.accounts.principals import behind, of_admin_key, of_key, of_person
 from inkwell.accounts.throttle import Bucket, Throttle
 from inkwell.accounts.tokens import digest, new_token, same
 from inkwell.domain.errors import Conflict, InvalidArgument, Unauthorized
+from inkwell.domain.principal import Principal
 from inkwell.domain.times import now
 from inkwell.settings import Settings
 
@@ -22,6 +23,8 @@ _MOST_LOGINS = 300  # each leaves a row, and an event in the audit log
 
 
 class Logins:
+    how_to_enter = "Log in at /login, or send a team key as `Authorization: Bearer KEY`."
+
     def __init__(self, database: AdminDatabase, settings: Settings) -> None:
         self._database = database
         self._throttle = Throttle(database)
@@ -29,7 +32,7 @@ class Logins:
         self._is_guessable = len(settings.admin_api_key) < _UNGUESSABLE_LENGTH
         self._idle = timedelta(hours=settings.login_idle_hours)
         self.on_failure: list[Callable[[], None]] = []  # told of each wrong password or key
-        self.lifetime = timedelta(hours=settings.login_max_hours)
+        self._lifetime = timedelta(hours=settings.login_max_hours)
 
     def by_password(self, name: str, password: str, address: str) -> Principal:
         name = inputs.plain_name(name)
@@ -92,7 +95,7 @@ class Logins:
         self._throttle.count(Bucket("logins", _MOST_LOGINS, address, who.person_id or who.key_id or ""))
         token = new_token()
         with self._database.writing() as session:
-            ended = or_(Login.last_seen_at < now() - self._idle, Login.created_at < now() - self.lifetime)
+            ended = or_(Login.last_seen_at < now() - self._idle, Login.created_at < now() - self._lifetime)
             session.execute(delete(Login).where(ended))
             # Looked up again: a reset or a revocation may have come while the credential was being checked.
             login = Login(token_hash=digest(token), **who.backing())
@@ -111,7 +114,7 @@ class Logins:
             if (
                 not login
                 or now() - login.last_seen_at > self._idle
-                or now() - login.created_at > self.lifetime
+                or now() - login.created_at > self._lifetime
             ):
                 return None
             who = behind(session, login, self._admin_key)

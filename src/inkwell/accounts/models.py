@@ -8,6 +8,7 @@ from sqlalchemy import JSON, BigInteger, DateTime, Dialect, ForeignKey, Index, I
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 from sqlalchemy.types import TypeDecorator
 
+from inkwell.domain.errors import Conflict
 from inkwell.domain.times import now
 
 
@@ -64,6 +65,12 @@ class Team(Base):
     def status(self) -> str:
         return "revoked" if self.revoked_at else "suspended" if self.suspended_at else "active"
 
+    def refuse_if_revoked(self, credentials: str) -> None:
+        if self.revoked_at:
+            raise Conflict(
+                f"Team {self.name} is revoked. An operator must resume it before it can have {credentials}."
+            )
+
 
 class ApiKey(Base):
     __tablename__ = "api_keys"
@@ -85,6 +92,12 @@ class ApiKey(Base):
     @property
     def works(self) -> bool:
         return not self.revoked_at and not (self.expires_at and self.expires_at <= now())
+
+    @property
+    def status(self) -> str:
+        if self.works:
+            return "retiring" if self.rotated_at else "active"
+        return "revoked" if self.revoked_at else "expired"
 
 
 class Person(Base):

@@ -7,9 +7,9 @@ from typing import Any
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
+from inkwell.accounts.audit_log import audit
 from inkwell.accounts.database import AdminDatabase
 from inkwell.accounts.models import Grant, OAuthToken
-from inkwell.accounts.operations import audit
 from inkwell.accounts.principals import behind
 from inkwell.accounts.tokens import digest, new_token
 from inkwell.domain.roles import lesser

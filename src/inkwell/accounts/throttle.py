@@ -37,13 +37,10 @@ class Throttle:
     def __init__(self, database: AdminDatabase) -> None:
         self._database = database
 
-    def check(self, *buckets: Bucket) -> None:
-        with self._database.reading() as session:
-            _refuse_if_full(session, buckets)
-
     def count(self, *buckets: Bucket) -> list[int]:
         """Count a try before it is judged, so that parallel ones cannot pass the limit together."""
-        self.check(*buckets)  # a flood is refused without taking the writers' turn
+        with self._database.reading() as session:  # a flood is refused without taking the writers' turn
+            _refuse_if_full(session, buckets)
         with self._database.writing() as session:
             _refuse_if_full(session, buckets)
             session.execute(delete(Attempt).where(Attempt.expires_at <= now()))

@@ -8,7 +8,8 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+
+from typing_extensions import TypedDict
 
 from inkwell import __version__
 from inkwell.backup.accounts_copy import Owners, copy_accounts, folder_owners, only_team
@@ -28,9 +29,17 @@ _SCRATCH = ".inkwell-backup-"
 _ABANDONED_SECONDS = 12 * 3600
 
 
-def make_backup(
-    settings: Settings, dest: Path, team: str | None = None, keep: int | None = None
-) -> dict[str, Any]:
+class BackedUp(TypedDict):
+    path: str
+    created_at: str
+    teams: list[str]
+    files: int
+    bytes: int
+    removed: list[str]
+    warnings: list[str]
+
+
+def make_backup(settings: Settings, dest: Path, team: str | None = None, keep: int | None = None) -> BackedUp:
     """Each memory is whole as of one moment. The archive gets its name only once it is complete and on disk."""
     root = settings.data_path
     if not any((root / name).exists() for name in ("entries", "teams", ADMIN_DB)):

@@ -11,7 +11,7 @@ from typing import IO
 
 from inkwell.backup.archive import FILES, FOLDERS, ArchiveWriter
 from inkwell.domain.errors import Unavailable
-from inkwell.store.coordinator import LOCK_FILE, FolderCoordinator
+from inkwell.store.coordinator import LOCK_FILE, Coordinator
 from inkwell.store.durable import is_temporary
 from inkwell.store.entry_files import stamp_of
 
@@ -40,9 +40,7 @@ class MemoryCopy:
         for _ in range(_MOST_PASSES):
             # The lock's file is never made here: as root's, it would shut the server out.
             if os.access(self._folder / LOCK_FILE, os.W_OK):
-                with FolderCoordinator(
-                    self._folder
-                ).exclusive():  # replicas hold it too, besides PostgreSQL's
+                with Coordinator(self._folder).exclusive():  # replicas hold it too, besides PostgreSQL's
                     self._catch_up()
                 return
             if not self._catch_up():

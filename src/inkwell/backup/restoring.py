@@ -7,35 +7,72 @@ so nothing that was revoked since the backup works again.
 import shutil
 import tempfile
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Protocol
 from uuid import uuid4
 
 from sqlalchemy import select
+from typing_extensions import TypedDict
 
+from inkwell.accounts.audit_log import audit
 from inkwell.accounts.copying import copy_tables, is_unused, open_in, snapshot
 from inkwell.accounts.database import AdminDatabase
 from inkwell.accounts.models import Attempt, Link, Login, Team
-from inkwell.accounts.operations import audit
-from inkwell.accounts.principals import COMMAND_LINE
 from inkwell.accounts.team_return import bring_team, remove_team
 from inkwell.backup.archive import ADMIN_DB, PARTS, Manifest, read_archive
 from inkwell.backup.swapping import holds_data, swap, sync_tree
 from inkwell.domain.access import LOCAL_TEAM
 from inkwell.domain.errors import Conflict, NotFound, StorageError
+from inkwell.domain.principal import COMMAND_LINE
 from inkwell.domain.text import excerpt
 from inkwell.domain.times import iso, now
+from inkwell.memory.memory import Memory
+from inkwell.settings import Settings
 from inkwell.store.durable import make_folder
 from inkwell.store.failures import storage_errors
-from inkwell.teams.instance import Instance
 from inkwell.transfer.archive import SCHEMA
 
 
+class _OpenMemories(Protocol):
+    def lease(self, team_id: str, folder: Path) -> AbstractContextManager[Memory]: ...
+    def drop(self, team_id: str) -> None: ...
+
+
+class Instance(Protocol):
+    """What a restore needs of the instance that it restores into."""
+
+    settings: Settings
+    database: AdminDatabase
+
+    @property
+    def memories(self) -> _OpenMemories: ...
+    def folder(self, team: Team) -> Path: ...
+
+
+class Verified(TypedDict):
+    created_at: str
+    inkwell: str
+    single_user: bool
+    teams: list[str]
+    files: int
+
+
+class RestoredMemory(TypedDict):
+    name: str
+    entry_files: int
+
+
+class Restored(Verified):
+    restored: list[RestoredMemory]
+    displaced_teams: list[str]
+    replaced_files: str | None
+
+
 @dataclass(frozen=True, slots=True)
-class _Restored:
+class _Target:
     """One memory to restore."""
 
     name: str
@@ -47,7 +84,7 @@ class _Restored:
     rivals: Sequence[Team] = ()  # other teams that have its name or its folder now
 
 
-def describe(manifest: Manifest) -> dict[str, Any]:
+def describe(manifest: Manifest) -> Verified:
     return {
         "created_at": iso(manifest.created_at),
         "inkwell": manifest.inkwell,
@@ -59,7 +96,7 @@ def describe(manifest: Manifest) -> dict[str, Any]:
 
 def restore_backup(
     instance: Instance, path: Path, manifest: Manifest, *, team: str | None = None, replace: bool = False
-) -> dict[str, Any]:
+) -> Restored:
     """`manifest` is what `read_archive` has verified."""
     root = instance.settings.data_path
     with storage_errors("unpack the backup in the data folder"):
@@ -82,7 +119,7 @@ class _Restoring:
         self._aside = self._root / "replaced" / f"{now():%Y%m%dT%H%M%S.%f}Z"
         self._shared_schema = not only and not manifest.single_user and SCHEMA in manifest.files
 
-    def run(self, path: Path, backed_up: AdminDatabase, replace: bool) -> dict[str, Any]:
+    def run(self, path: Path, backed_up: AdminDatabase, replace: bool) -> Restored:
         memories = self._plan(backed_up)
         with storage_errors("read the data folder"):
             self._check(memories, replace)
@@ -99,7 +136,8 @@ class _Restoring:
         for memory in memories:
             self._restore_files(memory)
         self._restore_accounts(backed_up, memories)
-        return describe(self._manifest) | {
+        return {
+            **describe(self._manifest),
             "restored": [
                 {"name": memory.name, "entry_files": self._manifest.entry_files(memory.prefix)}
                 for memory in memories
@@ -119,7 +157,7 @@ class _Restoring:
         if again != self._manifest:
             raise Conflict(f"{path} changed while it was being read. Nothing was changed; try again.")
 
-    def _plan(self, backed_up: AdminDatabase) -> list[_Restored]:
+    def _plan(self, backed_up: AdminDatabase) -> list[_Target]:
         instance, memories = self._instance, []
         with backed_up.reading() as source, instance.database.reading() as target:
             teams = source.scalars(select(Team).order_by(Team.name)).all()
@@ -130,19 +168,19 @@ class _Restoring:
                 rivals = [other for other in alike if other.id != team.id]
                 present = target.get(Team, team.id)
                 prefix, folder = f"teams/{team.folder}/", instance.folder(present or team)
-                memories.append(_Restored(team.name, team.id, prefix, folder, True, bool(present), rivals))
+                memories.append(_Target(team.name, team.id, prefix, folder, True, bool(present), rivals))
             for name in sorted({*self._manifest.teams} - {team.folder for team in teams}):
                 present = target.scalar(select(Team).where(Team.folder == name))
                 team_id, folder = present.id if present else str(uuid4()), self._root / "teams" / name
-                memories.append(_Restored(name, team_id, f"teams/{name}/", folder, exists=bool(present)))
+                memories.append(_Target(name, team_id, f"teams/{name}/", folder, exists=bool(present)))
         if not self._only:
-            return [_Restored(LOCAL_TEAM, LOCAL_TEAM, "", self._root)] * self._manifest.single_user + memories
+            return [_Target(LOCAL_TEAM, LOCAL_TEAM, "", self._root)] * self._manifest.single_user + memories
         if chosen := [memory for memory in memories if memory.name == self._only]:
             return chosen[:1]
         names = ", ".join(memory.name for memory in memories) or "none"
         raise NotFound(f"The backup has no team {excerpt(self._only)!r}. Its teams are: {names}.")
 
-    def _check(self, memories: list[_Restored], replace: bool) -> None:
+    def _check(self, memories: list[_Target], replace: bool) -> None:
         for folder in (self._aside, *(memory.folder for memory in memories)):
             if not folder.resolve().is_relative_to(self._root.resolve()):
                 raise Conflict(
@@ -166,7 +204,7 @@ class _Restoring:
             audit(session, COMMAND_LINE.name, "team.deleted", team, team.name, "displaced by a restore")
         self._instance.memories.drop(team.id)
 
-    def _restore_files(self, memory: _Restored) -> None:
+    def _restore_files(self, memory: _Target) -> None:
         staged = self._staging / memory.prefix
         with storage_errors(f"restore {memory.folder}"):
             make_folder(staged / "entries")
@@ -175,7 +213,8 @@ class _Restoring:
                 self._keep_inherited_schema(staged)
         aside = self._aside / memory.folder.relative_to(self._root)
         with self._instance.memories.lease(memory.id, memory.folder) as opened:
-            opened.replace_files(partial(swap, memory.folder, staged, aside, PARTS))
+            opened.upkeep.replace_files(partial(swap, memory.folder, staged, aside, PARTS))
+            opened.write(lambda _: None)  # taking the lock indexes them
         if not (memory.owned or memory.exists or memory.id == LOCAL_TEAM):
             self._instance.memories.drop(memory.id)
 
@@ -186,7 +225,7 @@ class _Restoring:
         if differs and not (staged / SCHEMA).exists():
             theirs.rename(staged / SCHEMA)
 
-    def _restore_accounts(self, backed_up: AdminDatabase, memories: list[_Restored]) -> None:
+    def _restore_accounts(self, backed_up: AdminDatabase, memories: list[_Target]) -> None:
         made = self._manifest.created_at
         with snapshot(backed_up) as source, self._instance.database.writing() as session:
             target = session.connection()

@@ -13,41 +13,23 @@ from inkwell.cli.options import server_options
 from inkwell.cli.runtime import tune_process
 from inkwell.domain.errors import InkwellError
 
-# Command: its module in this package, where it is the function of the same name (`import_` for a keyword).
-COMMANDS = {
+# Each command is the function of its name (`import_` for a keyword) in one of this package's modules.
+_MODULES = {
     "up": "up",
     "serve": "serve",
     "dashboard": "dashboard",
-    "demo": "demo",
     "connect": "connect",
-    "search": "entries",
-    "recall": "entries",
-    "remember": "entries",
-    "forget": "entries",
-    "history": "entries",
-    "undo": "entries",
-    "doctor": "upkeep",
-    "rebuild": "upkeep",
-    "import": "transfer",
-    "export": "transfer",
-    "add-team": "admin.teams",
-    "list-teams": "admin.teams",
-    "suspend-team": "admin.teams",
-    "resume-team": "admin.teams",
-    "revoke-team": "admin.teams",
-    "delete-team": "admin.teams",
-    "quota": "admin.teams",
-    "keys": "admin.credentials",
-    "grants": "admin.credentials",
-    "members": "admin.accounts",
-    "people": "admin.accounts",
-    "schema": "admin.schemas",
-    "audit": "admin.oversight",
-    "status": "admin.oversight",
-    "backup": "backups",
-    "restore": "backups",
-    "copy-database": "backups",
+    "entries": "search recall remember forget history undo",
+    "upkeep": "doctor rebuild",
+    "transfer": "import export demo",
+    "admin.teams": "add-team list-teams suspend-team resume-team revoke-team delete-team quota",
+    "admin.credentials": "keys grants",
+    "admin.accounts": "members people",
+    "admin.schemas": "schema",
+    "admin.oversight": "audit status",
+    "backups": "backup restore copy-database",
 }
+COMMANDS = {name: module for module, names in _MODULES.items() for name in names.split()}
 
 
 class _Commands(click.Group):

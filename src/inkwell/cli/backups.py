@@ -7,12 +7,19 @@ from typing import Any
 
 import click
 
+from inkwell.accounts import copying
+from inkwell.accounts.database import AdminDatabase
+from inkwell.backup.archive import read_archive
+from inkwell.backup.making import make_backup
+from inkwell.backup.ownership import require_owner
+from inkwell.backup.restoring import Restored, Verified, describe, restore_backup
 from inkwell.cli.logs import configure_logging
 from inkwell.cli.opening import open_instance
 from inkwell.cli.options import data_path_option, json_option, settings_from, team_option
 from inkwell.cli.output import show
 from inkwell.domain.errors import InvalidArgument, NotFound, Unavailable
 from inkwell.domain.text import clean
+from inkwell.replication.marker import mark_as_postgresql
 
 _PATH = click.Path(path_type=Path, readable=False)
 
@@ -25,8 +32,6 @@ _PATH = click.Path(path_type=Path, readable=False)
 @json_option
 def backup(dest: Path, keep: int | None, team: str | None, as_json: bool, **flags: Any) -> None:
     """Write a .tar.gz of entries, history and accounts. The server may keep running."""
-    from inkwell.backup.making import make_backup
-
     configure_logging(quiet=True)
     reply = make_backup(settings_from(**flags), dest.expanduser().absolute(), team, keep)
     for warning in reply["warnings"]:
@@ -43,10 +48,6 @@ def backup(dest: Path, keep: int | None, team: str | None, as_json: bool, **flag
 @json_option
 def restore(archive: Path, replace: bool, check: bool, team: str | None, as_json: bool, **flags: Any) -> None:
     """Verify a backup, then restore all of it or one team. The server may keep running."""
-    from inkwell.backup.archive import read_archive
-    from inkwell.backup.ownership import require_owner
-    from inkwell.backup.restoring import describe, restore_backup
-
     configure_logging(quiet=True)
     manifest = read_archive(archive)
     if check:
@@ -71,10 +72,6 @@ def restore(archive: Path, replace: bool, check: bool, team: str | None, as_json
 @json_option
 def copy_database(to: str | None, as_json: bool, **flags: Any) -> None:
     """Copy admin.db into an empty PostgreSQL database. Stop the server first."""
-    from inkwell.accounts import copying
-    from inkwell.accounts.database import AdminDatabase
-    from inkwell.replication.marker import mark_as_postgresql
-
     configure_logging(quiet=True)
     settings = settings_from(**flags, database_url=to)
     if not settings.database_url:
@@ -88,13 +85,13 @@ def copy_database(to: str | None, as_json: bool, **flags: Any) -> None:
     show({"rows": rows}, as_json, _copied)
 
 
-def _verified(reply: dict[str, Any]) -> Iterator[str]:
+def _verified(reply: Verified) -> Iterator[str]:
     yield f"The backup is whole: {reply['files']} files, made {reply['created_at']} by Inkwell {reply['inkwell']}."
     if reply["teams"]:
         yield f"Teams: {', '.join(reply['teams'])}"
 
 
-def _restored(reply: dict[str, Any]) -> Iterator[str]:
+def _restored(reply: Restored) -> Iterator[str]:
     yield f"Restored the backup of {reply['created_at']}."
     for memory in reply["restored"]:
         yield f"  {memory['name']}: {memory['entry_files']} entry files"
@@ -104,7 +101,7 @@ def _restored(reply: dict[str, Any]) -> Iterator[str]:
         yield f"The replaced files are in {reply['replaced_files']}. Delete that folder once you are satisfied."
 
 
-def _copied(reply: dict[str, Any]) -> Iterator[str]:
+def _copied(reply: dict[str, dict[str, int]]) -> Iterator[str]:
     rows = reply["rows"]
     yield f"Copied {rows['teams']} teams, {rows['api_keys']} keys and {rows['people']} people."
     yield "The server and commands now need INKWELL_DATABASE_URL. admin.db is no longer used, and can be removed."

@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 import click
@@ -12,9 +12,7 @@ from inkwell.cli.options import data_path_option, json_option, port_option, sett
 from inkwell.cli.output import show
 from inkwell.domain.clients import CLIENTS, HOSTED_CLIENTS, Setup, hosted_setup, setup_for, stdio_setup
 from inkwell.domain.errors import InvalidArgument
-
-if TYPE_CHECKING:
-    from inkwell.settings import Settings
+from inkwell.settings import Settings
 
 _STAND_IN = "YOUR_KEY"
 
@@ -39,7 +37,7 @@ def connect(client: str, url: str | None, key: str | None, stdio: bool, as_json:
     show(asdict(setup), as_json, lambda reply: reply["text"].split("\n"))
 
 
-def _over_http(client: str, url: str | None, key: str | None, settings: "Settings") -> Setup:
+def _over_http(client: str, url: str | None, key: str | None, settings: Settings) -> Setup:
     address = _mcp_url(url or settings.public_url or f"http://127.0.0.1:{settings.port}")
     if client in HOSTED_CLIENTS:
         return hosted_setup(client, address)
@@ -51,7 +49,7 @@ def _over_http(client: str, url: str | None, key: str | None, settings: "Setting
     return replace(setup, where=f"{setup.where} Put a team's key for {_STAND_IN}; `inkwell keys` makes one.")
 
 
-def _without_a_server(client: str, settings: "Settings") -> Setup:
+def _without_a_server(client: str, settings: Settings) -> Setup:
     if client in HOSTED_CLIENTS:
         raise InvalidArgument(
             f"{HOSTED_CLIENTS[client]} cannot start a program. Leave out --stdio, and pass --url."

@@ -5,18 +5,19 @@ import socket
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from inkwell.app import dashboard_app
+from inkwell.cli.listening import http_server, listen, serve_until_signalled, url_of, warn_if_open
 from inkwell.cli.logs import configure_logging
+from inkwell.cli.opening import holds_teams
 from inkwell.cli.options import data_path_option, json_option, model_option, settings_from
 from inkwell.cli.output import show
 from inkwell.domain.errors import ConfigurationError
-
-if TYPE_CHECKING:
-    from inkwell.settings import Settings
-    from inkwell.teams.local import LocalMemory
+from inkwell.settings import Settings
+from inkwell.teams.single_user import SingleUser
 
 log = logging.getLogger(__name__)
 
@@ -32,11 +33,6 @@ _STOP_SECONDS = 15
 @json_option
 def dashboard(host: str | None, port: int | None, as_json: bool, **flags: Any) -> None:
     """Serve the dashboard and the REST routes of a single user's memory."""
-    from inkwell.app import dashboard_app
-    from inkwell.cli.listening import serve_until_signalled, url_of
-    from inkwell.cli.opening import holds_teams
-    from inkwell.teams.local import LocalMemory
-
     settings = settings_from(dashboard_host=host, dashboard_port=port, **flags)
     configure_logging(as_json=settings.log_format == "json")
     if holds_teams(settings):
@@ -44,25 +40,22 @@ def dashboard(host: str | None, port: int | None, as_json: bool, **flags: Any) -
             f"{settings.data_path} holds teams, and their server has the dashboard at /. "
             "Start that, or point --data-path at a single user's folder."
         )
-    with _listen(settings) as listener, closing(LocalMemory(settings)) as memory:
-        memory.start()
+    with _listen(settings) as listener, closing(SingleUser(settings)) as user:
+        user.start()
         show({"url": url_of(listener)}, as_json, lambda reply: [f"The dashboard is at {reply['url']}"])
-        serve_until_signalled(dashboard_app(memory), listener)
+        serve_until_signalled(dashboard_app(user), listener)
 
 
 @contextmanager
-def dashboard_beside(memory: "LocalMemory") -> Iterator[None]:
+def dashboard_beside(user: SingleUser) -> Iterator[None]:
     """On a thread and a port of its own. If that port cannot be had, the agent still gets its memory."""
-    from inkwell.app import dashboard_app
-    from inkwell.cli.listening import http_server, url_of
-
     try:
-        listener = _listen(memory.settings)
+        listener = _listen(user.settings)
     except ConfigurationError as error:
         log.warning("No dashboard on a port of its own. %s", error.message)
         yield
         return
-    server = http_server(dashboard_app(memory))
+    server = http_server(dashboard_app(user))
     thread = threading.Thread(target=server.run, args=([listener],), name="dashboard", daemon=True)
     thread.start()
     log.info("The dashboard is at %s", url_of(listener))
@@ -73,9 +66,7 @@ def dashboard_beside(memory: "LocalMemory") -> Iterator[None]:
         thread.join(_STOP_SECONDS)
 
 
-def _listen(settings: "Settings") -> socket.socket:
-    from inkwell.cli.listening import listen, warn_if_open
-
+def _listen(settings: Settings) -> socket.socket:
     host = settings.dashboard_host or settings.host
     warn_if_open(settings, host)
     *tried_first, last = _PORTS if settings.dashboard_port is None else [settings.dashboard_port]

@@ -9,13 +9,16 @@ import click
 
 from inkwell.cli.logs import configure_logging
 from inkwell.cli.options import settings_from
+from inkwell.domain.access import Access
 from inkwell.domain.errors import InvalidArgument
+from inkwell.domain.principal import COMMAND_LINE
+from inkwell.memory.memory import Memory
+from inkwell.settings import Settings
+from inkwell.teams.host import Host
+from inkwell.teams.single_user import SingleUser
 
 if TYPE_CHECKING:
-    from inkwell.memory.memory import Memory
-    from inkwell.settings import Settings
     from inkwell.teams.instance import Instance
-    from inkwell.teams.workspace import Workspace
 
 _SILENT_SECONDS = 3
 _WAITING = (
@@ -24,52 +27,38 @@ _WAITING = (
 )
 
 
-@contextmanager
-def open_instance(settings: "Settings") -> Iterator["Instance"]:
-    from inkwell.teams.instance import Instance
-    from inkwell.teams.open_memories import OpenMemories
+def open_instance(settings: Settings) -> closing["Instance"]:
+    from inkwell.teams.instance import Instance  # late, as a single user's commands need no SQLAlchemy
 
-    memories = OpenMemories(settings)
-    with closing(Instance(settings, memories)) as instance, closing(memories):
-        yield instance
+    return closing(Instance(settings))
 
 
 @contextmanager
-def open_workspace(team: str | None, *, with_model: bool = False, **flags: Any) -> Iterator["Workspace"]:
+def open_memory(team: str | None, *, with_model: bool, **flags: Any) -> Iterator[tuple[Host, Access]]:
     """`with_model` waits for the model and any missing vectors, which a server would see to in the background."""
     configure_logging(quiet=True)
-    with _workspace(settings_from(**flags), team) as workspace:
+    settings = settings_from(**flags)
+    if not team and holds_teams(settings):
+        raise InvalidArgument(
+            f"{settings.data_path} holds teams. Name one with --team; `inkwell list-teams` lists them."
+        )
+    with open_instance(settings) if team else closing(SingleUser(settings)) as host:
+        access, _ = host.enter(COMMAND_LINE, team)
         if with_model:
-            with workspace.memory() as memory:
+            with host.memories.lease(access.team_id, access.folder) as memory:
                 _complete_vectors(memory)
-        yield workspace
+        yield host, access
 
 
-def holds_teams(settings: "Settings") -> bool:
+def holds_teams(settings: Settings) -> bool:
     folder = settings.data_path
     return settings.multi_tenant or ((folder / "teams").is_dir() and not (folder / "entries").is_dir())
 
 
-def _complete_vectors(memory: "Memory") -> None:
+def _complete_vectors(memory: Memory) -> None:
     notice = threading.Timer(_SILENT_SECONDS, lambda: click.echo(_WAITING, err=True))
     notice.start()
     try:
-        memory.complete_vectors()
+        memory.upkeep.complete_vectors()
     finally:
         notice.cancel()
-
-
-@contextmanager
-def _workspace(settings: "Settings", team: str | None) -> Iterator["Workspace"]:
-    if team:
-        with open_instance(settings) as instance:
-            yield instance.workspace(instance.access_as_operator(team))
-        return
-    if holds_teams(settings):
-        raise InvalidArgument(
-            f"{settings.data_path} holds teams. Name one with --team; `inkwell list-teams` lists them."
-        )
-    from inkwell.teams.local import LocalMemory
-
-    with closing(LocalMemory(settings)) as memory:
-        yield memory.workspace

@@ -14,7 +14,7 @@ from inkwell.cli.options import server_options, settings_from
 
 if TYPE_CHECKING:
     from inkwell.settings import Settings
-    from inkwell.teams.local import LocalMemory
+    from inkwell.teams.single_user import SingleUser
 
 log = logging.getLogger(__name__)
 
@@ -45,25 +45,25 @@ def _serve_network(settings: "Settings") -> None:
         warn_if_open(settings, settings.host)
         path = "/sse" if settings.transport == "sse" and not settings.multi_tenant else "/mcp"
         log.info("Serving %s at %s%s", settings.data_path, url_of(listener), path)
-        with _dashboard(None if settings.multi_tenant else app.state.memory):
+        with _dashboard(None if settings.multi_tenant else app.state.host):
             serve_until_signalled(app, listener)
 
 
 def _serve_stdio(settings: "Settings") -> None:
-    from inkwell.teams.local import LocalMemory
+    from inkwell.teams.single_user import SingleUser
 
     wire = _claim_stdout()
-    memory = LocalMemory(settings)
+    user = SingleUser(settings)
 
     def shut_down(*_: object) -> None:
         # A thread is blocked on standard input, and an ordinary exit would wait for it.
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, signal.SIG_IGN)
-        memory.close()
+        user.close()
         sys.stderr.flush()
         os._exit(0)
 
-    memory.start()  # the model loads while the SDK is imported
+    user.start()  # the model loads while the SDK is imported
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, shut_down)
 
@@ -71,22 +71,23 @@ def _serve_stdio(settings: "Settings") -> None:
 
     from inkwell.mcp.server import build_server
     from inkwell.mcp.stdio import serve_stdio
+    from inkwell.operations.dispatcher import Dispatcher
 
-    with _dashboard(memory):
-        server = build_server(lambda _: memory.workspace)
+    with _dashboard(user):
+        server = build_server(Dispatcher(user))
         anyio.run(serve_stdio, server, wire, backend_options={"use_uvloop": sys.platform != "win32"})
     shut_down()
 
 
-def _dashboard(memory: "LocalMemory | None") -> AbstractContextManager[None]:
-    if memory is None or not memory.settings.enable_dashboard:
+def _dashboard(user: "SingleUser | None") -> AbstractContextManager[None]:
+    if user is None or not user.settings.enable_dashboard:
         return nullcontext()
-    settings = memory.settings
+    settings = user.settings
     if settings.dashboard_on_mcp_port and settings.dashboard_port == settings.port:
         return nullcontext()
     from inkwell.cli.dashboard import dashboard_beside
 
-    return dashboard_beside(memory)
+    return dashboard_beside(user)
 
 
 def _claim_stdout() -> TextIO:

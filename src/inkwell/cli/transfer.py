@@ -1,5 +1,6 @@
 """Commands that bring knowledge in and take it out."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,10 +8,13 @@ from typing import Any
 
 import click
 
-from inkwell.cli.opening import open_workspace
 from inkwell.cli.options import memory_options
-from inkwell.cli.output import progress_bar, show
+from inkwell.cli.running import flags, run
 from inkwell.domain.times import now
+from inkwell.operations import demo as example
+from inkwell.operations import transfer
+from inkwell.transfer.exporting import Exported
+from inkwell.transfer.report import Imported, Remark
 
 _FORMATS = {
     "markdown": "Markdown notes",
@@ -23,79 +27,61 @@ _SHOWN_OF_A_KIND = 10
 
 @click.command("import")
 @click.argument("source", metavar="PATH", type=click.Path(path_type=Path, readable=False))
-@click.option("--hub", metavar="HUB", default="", help="Make the notes part of this hub: its id or title.")
-@click.option("--type", "entry_type", default="", help="The type for notes that have none of the schema's.")
-@click.option("--dry-run", is_flag=True, help="Say what would happen, and write nothing.")
-@click.option("--revive", is_flag=True, help="Also bring back notes whose entries were forgotten here.")
+@flags(transfer.import_, without=["source"])
 @memory_options
-def import_(
-    source: Path, hub: str, entry_type: str, dry_run: bool, revive: bool, as_json: bool, **options: Any
-) -> None:
+def import_(**options: Any) -> None:
     """Import notes, another tool's memories, or an export.
 
     PATH is a Markdown folder (Obsidian, Basic Memory, decision records, Claude Code's memory), the MCP
     reference memory server's JSONL file, a Mem0 JSON export, or an archive from `inkwell export`.
     Running it again makes no twins, and spares what has changed here.
     """
-    from inkwell.transfer.importing import ImportRequest, import_source
-
-    request = ImportRequest(source, hub, entry_type, dry_run, revive)
-    with (
-        open_workspace(**options) as workspace,
-        workspace.operation("import", writes=True) as call,
-        progress_bar() as progress,
-    ):
-        reply = import_source(call.memory, request, workspace.writer, progress)
-        call.change = "" if dry_run else "imported"
-    show(reply, as_json, _imported)
+    run(transfer.import_, options, _imported)
 
 
-@click.command()
+@click.command(help=transfer.export.summary)
 @click.argument("destination", metavar="[PATH]", required=False, type=click.Path(path_type=Path))
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["archive", "vault"]),
-    default="archive",
-    show_default=True,
-    help="A .tar.gz that imports back losslessly, or a folder for Obsidian.",
-)
+@flags(transfer.export, without=["destination"])
 @memory_options
-def export(destination: Path | None, form: str, as_json: bool, **options: Any) -> None:
-    """Export a memory as an archive or an Obsidian vault."""
-    from inkwell.transfer.exporting import export_to
-
-    name = f"{options['team'] or 'inkwell'}-{now():%Y-%m-%d}{'.tar.gz' if form == 'archive' else ''}"
-    with (
-        open_workspace(**options) as workspace,
-        workspace.operation("export") as call,
-        progress_bar() as progress,
-    ):
-        if destination is None or (form == "archive" and destination.is_dir()):
-            destination = (destination or Path()) / name
-        reply = export_to(call.memory, destination, form, progress)
-        call.change = "exported"
-    show(reply, as_json, _exported)
+def export(destination: Path | None, **options: Any) -> None:
+    packed = options["format"] != "vault"
+    if destination is None or (packed and destination.is_dir()):
+        name = f"{options['team'] or 'inkwell'}-{now():%Y-%m-%d}{'.tar.gz' if packed else ''}"
+        destination = (destination or Path()) / name
+    run(transfer.export, options | {"destination": destination}, _exported)
 
 
-def _imported(reply: dict[str, Any]) -> Iterator[str]:
+@click.command(help=example.demo.summary)
+@memory_options
+def demo(team: str | None, **options: Any) -> None:
+    def lines(reply: example.Filled) -> Iterator[str]:
+        yield f"Wrote {reply['entries']} entries about made-up projects, and a month of made-up usage."
+        if team:
+            yield f"See them at /?team={team} on the server."
+        else:
+            yield f"See them with: inkwell dashboard --data-path {shlex.quote(reply['folder'])}"
+
+    run(example.demo, options | {"team": team}, lines)
+
+
+def _imported(reply: Imported) -> Iterator[str]:
     yield from _remarks("Imported with a gap", reply["warnings"])
     yield from _remarks("Left", reply["left"])
-    counts = [f"{reply[name]:,} {name}" for name in ("created", "updated", "unchanged")]
+    counts = f"{reply['created']:,} created, {reply['updated']:,} updated, {reply['unchanged']:,} unchanged"
     verb = "Would import" if reply["dry_run"] else "Imported"
-    yield f"{verb} {_FORMATS[reply['format']]}: {', '.join(counts)}, {len(reply['left']):,} left."
+    yield f"{verb} {_FORMATS[reply['format']]}: {counts}, {len(reply['left']):,} left."
     if reply["links"]:
         yield f"Links in those entries: {reply['links']:,}."
     if reply["dry_run"]:
         yield "Nothing was written."
 
 
-def _exported(reply: dict[str, Any]) -> Iterator[str]:
+def _exported(reply: Exported) -> Iterator[str]:
     yield from _remarks("Left", reply["left"])
     yield f"Exported {reply['entries']:,} {'entry' if reply['entries'] == 1 else 'entries'} to {reply['path']}"
 
 
-def _remarks(heading: str, remarks: list[dict[str, str]]) -> Iterator[str]:
+def _remarks(heading: str, remarks: list[Remark]) -> Iterator[str]:
     kinds = defaultdict(list)
     for remark in remarks:
         kinds[remark["code"]].append(remark)

@@ -7,6 +7,10 @@ from typing import Any
 
 import click
 
+from inkwell.accounts.principals import teams_of
+from inkwell.accounts.tokens import new_token
+from inkwell.app import create_app
+from inkwell.cli.listening import listen, serve_until_signalled, url_of
 from inkwell.cli.logs import configure_logging
 from inkwell.cli.options import (
     data_path_option,
@@ -18,6 +22,11 @@ from inkwell.cli.options import (
 )
 from inkwell.cli.output import show
 from inkwell.domain.clients import setup_for
+from inkwell.domain.principal import COMMAND_LINE
+from inkwell.operations.admin.teams import create_team
+from inkwell.operations.dispatcher import Dispatcher
+from inkwell.store.durable import make_folder
+from inkwell.store.failures import storage_errors
 
 _ADMIN_KEY_FILE = ".admin-key"
 _FIRST_TEAM = "default"
@@ -31,11 +40,6 @@ _FIRST_TEAM = "default"
 @json_option
 def up(as_json: bool, **flags: Any) -> None:
     """Serve teams on this computer, making keys on the first run."""
-    from inkwell.accounts.principals import COMMAND_LINE
-    from inkwell.app import create_app
-    from inkwell.cli.listening import listen, serve_until_signalled, url_of
-    from inkwell.teams.provisioning import Teams
-
     given = settings_from(**flags)
     configure_logging(as_json=given.log_format == "json")
     # The port comes first: keys are shown once, so none is made for a server that cannot start.
@@ -47,10 +51,17 @@ def up(as_json: bool, **flags: Any) -> None:
             **flags, multi_tenant=True, transport="streamable-http", public_url=url, admin_api_key=admin_key
         )
         app = create_app(settings)
-        team = Teams(app.state.instance, COMMAND_LINE).create_first(_FIRST_TEAM)
+        instance = app.state.host
+        with instance.database.reading() as session:
+            is_first_run = not teams_of(session, COMMAND_LINE)
+        team = (
+            Dispatcher(instance).run(create_team, COMMAND_LINE, {"name": _FIRST_TEAM})
+            if is_first_run
+            else None
+        )
         started = {
             "url": settings.public_url,
-            "mcp_url": app.state.instance.mcp_url,
+            "mcp_url": instance.mcp_url,
             "data_path": str(settings.data_path),
             "admin_key": admin_key if is_new else None,
             "admin_key_file": key_file and str(key_file),
@@ -63,10 +74,6 @@ def up(as_json: bool, **flags: Any) -> None:
 
 def _admin_key(path: Path) -> tuple[str, bool]:
     """The key, and whether it was made just now."""
-    from inkwell.accounts.tokens import new_token
-    from inkwell.store.durable import make_folder
-    from inkwell.store.failures import storage_errors
-
     with storage_errors(f"keep the admin key in {path}"):
         if path.exists() and (kept := path.read_text("utf-8", "replace").strip()):
             return kept, False

@@ -6,31 +6,28 @@ from typing import Any
 
 import click
 
-from inkwell.cli.opening import open_workspace
 from inkwell.cli.options import memory_options
-from inkwell.cli.output import progress_bar, show
+from inkwell.cli.running import run
+from inkwell.memory.doctor_reports import DoctorReport
+from inkwell.operations import tools
 
 
 @click.command()
 @memory_options
-def doctor(as_json: bool, **options: Any) -> None:
+def doctor(**options: Any) -> None:
     """Check the files. Exits with 1 if there are findings."""
-    with open_workspace(with_model=True, **options) as workspace:
-        report = workspace.doctor({})
-    show(report, as_json, _findings)
+    report = run(tools.doctor, options, _findings, with_model=True)
     sys.exit(1 if any(check["count"] for check in report["checks"].values()) else 0)
 
 
 @click.command()
 @memory_options
-def rebuild(as_json: bool, **options: Any) -> None:
+def rebuild(**options: Any) -> None:
     """Build the index and its vectors again from the files."""
-    with open_workspace(**options) as workspace, progress_bar() as progress:
-        reply = workspace.rebuild({}, progress)
-    show(reply, as_json, _rebuilt)
+    run(tools.rebuild, options, _rebuilt)
 
 
-def _findings(report: dict[str, Any]) -> Iterator[str]:
+def _findings(report: DoctorReport) -> Iterator[str]:
     found = {kind: check for kind, check in report["checks"].items() if check["count"]}
     for kind, check in found.items():
         yield f"{kind}: {check['count']}"
@@ -39,7 +36,7 @@ def _findings(report: dict[str, Any]) -> Iterator[str]:
                 yield f"  {detail['path']}:{detail['line'] or 1}: {detail['reason']}"
             else:
                 yield "  " + "  ".join(
-                    f"{key}: {value}" if key != "id" else value for key, value in detail.items()
+                    f"{key}: {value}".removeprefix("id: ") for key, value in detail.items()
                 )
         if check["truncated"]:
             yield "  and more"
@@ -47,7 +44,7 @@ def _findings(report: dict[str, Any]) -> Iterator[str]:
     yield f"{report['entries_scanned']} entries scanned, {total or 'no'} finding{'' if total == 1 else 's'}."
 
 
-def _rebuilt(reply: dict[str, Any]) -> Iterator[str]:
+def _rebuilt(reply: tools.Rebuilt) -> Iterator[str]:
     yield f"Indexed {reply['entries_indexed']} entries."
     if warnings := reply["schema_warnings"]:
         yield f"`inkwell doctor` has more on: {', '.join(f'{kind} ({count})' for kind, count in warnings.items())}."

@@ -1,11 +1,12 @@
-"""What a credential comes down to. It alone picks the folder."""
+"""What a credential comes down to in one memory. It alone picks the folder."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
-from inkwell.domain.quota import Quota
+from inkwell.domain.quota import Quota, Writer
+from inkwell.domain.roles import WRITER, at_least
 
-LOCAL_TEAM = "local"  # the id of single-user mode's one workspace
+LOCAL_TEAM = "local"  # the id of a single user's one memory
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,5 +15,14 @@ class Access:
     team_name: str
     folder: Path
     author: str
-    can_write: bool
+    role: str
     quota: Quota = Quota()
+    browsing: bool = False  # usage is to show what agents ask, so a person's looking around is not recorded
+
+    @property
+    def can_write(self) -> bool:
+        return at_least(self.role, WRITER)
+
+    @property
+    def writer(self) -> Writer:
+        return Writer(self.author, self.quota)

@@ -5,20 +5,31 @@ import re
 from collections.abc import Collection
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    WithJsonSchema,
+    computed_field,
+    field_validator,
+)
 
 from inkwell.domain.errors import InvalidSchema
 from inkwell.domain.links import DEFAULT_EDGE
 from inkwell.domain.text import fold
 
-_Name = Annotated[str, StringConstraints(pattern=r"^\w[\w -]{0,63}$")]
+_Name = Annotated[str, StringConstraints(pattern=r"^\w[\w -]{0,63}$"), WithJsonSchema({"type": "string"})]
 _Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 _LABEL = re.compile(r"^\*\*(.{1,200}?)(?::\*\*|\*\*:)", re.MULTILINE)
 
 
 class _Part(BaseModel):
     # Unknown keys are let through, so that a schema written for another release still opens.
-    model_config = ConfigDict(frozen=True, extra="allow", defer_build=True)
+    model_config = ConfigDict(
+        frozen=True, extra="allow", defer_build=True, json_schema_serialization_defaults_required=True
+    )
 
 
 class TypeRule(_Part):
@@ -36,6 +47,7 @@ class TypeRule(_Part):
     def missing_keys(self, present: Collection[str]) -> list[str]:
         return [key for key in self.required if key.lower() not in present]
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
     def template(self) -> str:
         return "\n".join(f"**{label}:** " for label in self.body)

@@ -25,6 +25,10 @@ def iso(instant: datetime) -> str:
     return instant.isoformat()
 
 
+def iso_or_none(instant: datetime | None) -> str | None:
+    return None if instant is None else iso(instant)
+
+
 def parse_iso(text: str, *, bare_date: time = time.min) -> datetime:
     """An ISO date or timestamp; without a zone it is UTC. Raises ValueError."""
     text = text.strip().upper()

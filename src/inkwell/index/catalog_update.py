@@ -11,7 +11,7 @@ from inkwell.domain.times import iso
 from inkwell.domain.versions import NEVER, Succession, derive_chains, start_times, successions
 from inkwell.index.catalog import Catalog
 from inkwell.index.catalog_tables import ANY_OF, FileRecord, Stored, as_json, path_column, split_lines
-from inkwell.index.pace import paced
+from inkwell.index.pace import Pace
 from inkwell.index.search import Document, SearchIndex
 
 _BATCH = 200
@@ -22,7 +22,8 @@ _CURRENT: _State = (True, NEVER, NEVER)
 class CatalogUpdate:
     """Call `finish` last."""
 
-    def __init__(self, db: sqlite3.Connection, search: SearchIndex) -> None:
+    def __init__(self, db: sqlite3.Connection, search: SearchIndex, pace: Pace) -> None:
+        self._pace = pace
         self.catalog = Catalog(db)
         self._db = db
         self._search = search
@@ -34,7 +35,7 @@ class CatalogUpdate:
     def clear(self) -> None:
         """Empty the catalog. Search keeps its vectors, which are keyed by content."""
         rows = [row for (row,) in self._db.execute("SELECT row FROM entries")]
-        for start in paced(range(0, len(rows), _BATCH)):
+        for start in self._pace.bulk(range(0, len(rows), _BATCH)):
             self._search.update(self._db, rows[start : start + _BATCH], [])
         for table in (
             "files",
@@ -182,7 +183,7 @@ class CatalogUpdate:
             "SELECT row, id, title, content, tags, part_of, current FROM entries WHERE row > ? ORDER BY row"
         )
         new = self._db.execute(query, (self._last_searchable_row,))
-        for batch in paced(iter(lambda: new.fetchmany(_BATCH), [])):
+        for batch in self._pace.bulk(iter(lambda: new.fetchmany(_BATCH), [])):
             labels = self.catalog.hub_labels({hub for columns in batch for hub in split_lines(columns[5])})
             documents = [
                 Document(

@@ -10,6 +10,7 @@ from inkwell.index.catalog import Catalog
 from inkwell.index.catalog_update import CatalogUpdate
 from inkwell.index.database import Database
 from inkwell.index.models import ModelLoader
+from inkwell.index.pace import Pace
 from inkwell.index.search import SearchIndex
 
 # An index of another format is rebuilt, never migrated.
@@ -18,18 +19,19 @@ _UPDATE_CACHE_KIB = 32 * 1024
 
 
 class Index:
-    def __init__(self, database: Database, models: ModelLoader) -> None:
+    def __init__(self, database: Database, models: ModelLoader, pace: Pace) -> None:
         self.database = database
+        self.pace = pace
         self.search = SearchIndex(database, models)
 
     @classmethod
-    def open(cls, path: Path, models: ModelLoader) -> "Index":
+    def open(cls, path: Path, models: ModelLoader, pace: Pace) -> "Index":
         """Raises IndexDamaged."""
-        return cls(Database(path, FORMAT), models)
+        return cls(Database(path, FORMAT), models, pace)
 
     @classmethod
-    def create(cls, path: Path, models: ModelLoader) -> "Index":
-        return cls(Database.create(path, FORMAT, [*catalog_tables.SCHEMA, *SearchIndex.SCHEMA]), models)
+    def create(cls, path: Path, models: ModelLoader, pace: Pace) -> "Index":
+        return cls(Database.create(path, FORMAT, [*catalog_tables.SCHEMA, *SearchIndex.SCHEMA]), models, pace)
 
     @contextmanager
     def reading(self) -> Iterator[Catalog]:
@@ -39,7 +41,7 @@ class Index:
     @contextmanager
     def updating(self) -> Iterator[CatalogUpdate]:
         with self.database.write() as db, _roomy_cache(db):
-            update = CatalogUpdate(db, self.search)
+            update = CatalogUpdate(db, self.search, self.pace)
             yield update
             update.finish()
 

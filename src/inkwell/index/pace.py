@@ -18,41 +18,42 @@ _LINGER = 0.005  # a read's reply is still to be sent, and the next read is ofte
 _NAP = 0.002
 _LONGEST_QUEUE = 0.03  # behind a slow read, the others run beside it after all
 
-_turn = threading.Lock()
-_reads: set[object] = set()
-_last_read_ended = 0.0
 
+class Pace:
+    """One for all memories that share an interpreter."""
 
-@contextmanager
-def urgent() -> Iterator[None]:
-    """For a read that someone waits for. It must not itself wait for paced work."""
-    global _last_read_ended
-    read = object()
-    _reads.add(read)
-    has_turn = _turn.acquire(timeout=_LONGEST_QUEUE)
-    try:
-        yield
-    finally:
-        if has_turn:
-            _turn.release()
-        _reads.remove(read)
-        _last_read_ended = time.monotonic()
+    def __init__(self) -> None:
+        self._turn = threading.Lock()
+        self._reads: set[object] = set()
+        self._last_read_ended = 0.0
 
+    @contextmanager
+    def urgent(self) -> Iterator[None]:
+        """For a read that someone waits for. It must not itself wait for bulk work."""
+        read = object()
+        self._reads.add(read)
+        has_turn = self._turn.acquire(timeout=_LONGEST_QUEUE)
+        try:
+            yield
+        finally:
+            if has_turn:
+                self._turn.release()
+            self._reads.remove(read)
+            self._last_read_ended = time.monotonic()
 
-def paced(items: Iterable[T]) -> Iterator[T]:
-    """The items, with pauses for reads: none in a short job, and at most half the time in a long one."""
-    turn_began = time.monotonic()
-    for item in items:
-        yield item
-        if _wanted() and (worked := time.monotonic() - turn_began) >= _SHORTEST_TURN:
-            began = time.monotonic()
-            patience = min(worked, 10 * _SHORTEST_TURN)
-            while _wanted() and time.monotonic() - began < patience:
-                time.sleep(_NAP)
-            # Patience that was not used up stays, so that the next lone read is let through at once too.
-            now = time.monotonic()
-            turn_began = now - max(0.0, patience - (now - began))
+    def bulk(self, items: Iterable[T]) -> Iterator[T]:
+        """The items, with pauses for reads: none in a short job, and at most half the time in a long one."""
+        turn_began = time.monotonic()
+        for item in items:
+            yield item
+            if self._wanted() and (worked := time.monotonic() - turn_began) >= _SHORTEST_TURN:
+                began = time.monotonic()
+                patience = min(worked, 10 * _SHORTEST_TURN)
+                while self._wanted() and time.monotonic() - began < patience:
+                    time.sleep(_NAP)
+                # Patience that was not used up stays, so that the next lone read is let through at once too.
+                now = time.monotonic()
+                turn_began = now - max(0.0, patience - (now - began))
 
-
-def _wanted() -> bool:
-    return bool(_reads) or time.monotonic() - _last_read_ended < _LINGER
+    def _wanted(self) -> bool:
+        return bool(self._reads) or time.monotonic() - self._last_read_ended < _LINGER

@@ -3,11 +3,13 @@
 The SDK's own Host and Origin checks are replaced by web/guards.py, which covers every route.
 """
 
+from dataclasses import dataclass
 from typing import Any
 
+from anyio import to_thread
 from mcp.server import Server
 from mcp.server.auth.middleware.bearer_auth import BearerAuthBackend, RequireAuthMiddleware
-from mcp.server.auth.provider import AccessToken, TokenVerifier
+from mcp.server.auth.provider import AccessToken
 from mcp.server.sse import SseServerTransport
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
@@ -17,65 +19,60 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from inkwell.accounts.tokens import same
 from inkwell.mcp.surrogates import without_lone_surrogates
+from inkwell.teams.host import Host
 
 _CHECKED_BY_THE_APP = TransportSecuritySettings(enable_dns_rebinding_protection=False)
 
 
-class SingleKeyVerifier:
-    """INKWELL_API_KEY."""
-
-    def __init__(self, key: str) -> None:
-        self._key = key
-
-    async def verify_token(self, token: str) -> AccessToken | None:
-        if not same(token.strip(), self._key):
-            return None
-        return AccessToken(token="", client_id="local", scopes=[])
-
-
-def session_manager(server: Server[Any]) -> StreamableHTTPSessionManager:
-    """Its `run()` has to be open for as long as the routes are served."""
-    return StreamableHTTPSessionManager(
+def mcp_routes(
+    server: Server[Any], host: Host, resource_metadata_url: str | None = None
+) -> tuple[list[BaseRoute], StreamableHTTPSessionManager]:
+    """The manager's `run()` has to be open for as long as the routes are served."""
+    manager = StreamableHTTPSessionManager(
         server, json_response=True, stateless=True, security_settings=_CHECKED_BY_THE_APP
     )
 
+    def guarded(app: ASGIApp) -> ASGIApp:
+        if host.anyone:
+            return app
+        metadata = AnyHttpUrl(resource_metadata_url) if resource_metadata_url else None
+        return AuthenticationMiddleware(
+            RequireAuthMiddleware(app, [], metadata), BearerAuthBackend(_Keys(host))
+        )
 
-def streamable_routes(
-    manager: StreamableHTTPSessionManager,
-    verifier: TokenVerifier | None,
-    resource_metadata_url: str | None = None,
-) -> list[BaseRoute]:
-    endpoint = _guarded(_Mended(StreamableHTTPASGIApp(manager)), verifier, resource_metadata_url)
-    # Both spellings are routes, because clients drop the key when they follow a redirect.
-    return [Route("/mcp", endpoint), Route("/mcp/", endpoint)]
-
-
-def sse_routes(server: Server[Any], verifier: TokenVerifier | None) -> list[BaseRoute]:
+    if host.settings.multi_tenant or host.settings.transport != "sse":
+        endpoint = guarded(_Mended(StreamableHTTPASGIApp(manager)))
+        # Both spellings are routes, because clients drop the key when they follow a redirect.
+        return [Route("/mcp", endpoint), Route("/mcp/", endpoint)], manager
     transport = SseServerTransport("/messages/", security_settings=_CHECKED_BY_THE_APP)
-
-    async def stream(scope: Scope, receive: Receive, send: Send) -> None:
-        async with transport.connect_sse(scope, receive, send) as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())
-
-    return [
-        Route("/sse", _guarded(_Endpoint(stream), verifier), methods=["GET"]),
-        Route("/messages/", _guarded(_Mended(transport.handle_post_message), verifier), methods=["POST"]),
-    ]
+    stream, messages = guarded(_Stream(server, transport)), guarded(_Mended(transport.handle_post_message))
+    return [Route("/sse", stream, methods=["GET"]), Route("/messages/", messages, methods=["POST"])], manager
 
 
-class _Endpoint:
-    """Starlette takes a plain function for a request handler, and an object for an ASGI app."""
+@dataclass
+class _Keys:
+    host: Host
 
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+    async def verify_token(self, token: str) -> AccessToken | None:
+        access = await to_thread.run_sync(self.host.by_token, token.strip())
+        return AccessToken(token="", client_id="", scopes=[], claims={"access": access}) if access else None
+
+
+@dataclass
+class _Stream:
+    server: Server[Any]
+    transport: SseServerTransport
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await self._app(scope, receive, send)
+        async with self.transport.connect_sse(scope, receive, send) as (incoming, outgoing):
+            await self.server.run(incoming, outgoing, self.server.create_initialization_options())
 
 
-class _Mended(_Endpoint):
+@dataclass
+class _Mended:
+    app: ASGIApp
+
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             body = without_lone_surrogates(await Request(scope, receive).body())
@@ -86,13 +83,4 @@ class _Mended(_Endpoint):
         async def replay() -> Message:
             return unread.pop() if unread else await receive()
 
-        await self._app(scope, replay, send)
-
-
-def _guarded(
-    app: ASGIApp, verifier: TokenVerifier | None, resource_metadata_url: str | None = None
-) -> ASGIApp:
-    if verifier is None:
-        return app
-    metadata = AnyHttpUrl(resource_metadata_url) if resource_metadata_url else None
-    return AuthenticationMiddleware(RequireAuthMiddleware(app, [], metadata), BearerAuthBackend(verifier))
+        await self.app(scope, replay, send)

@@ -5,20 +5,17 @@ from importlib.resources import files
 from mcp import types
 
 from inkwell.domain.errors import InvalidArgument
-from inkwell.domain.secrets import redact
-from inkwell.domain.text import excerpt
-from inkwell.memory.requests import NoArguments
-from inkwell.teams.workspace import Arguments, Workspace
+from inkwell.domain.request import Arguments, NoArguments, shown
+from inkwell.operations.context import briefing
 
 PROMPTS = [
     types.Prompt(
         name="briefing",
         title="Brief me on a project",
-        description="A project's hub and latest entries, with the team's preferences.",
+        description=briefing.summary,
         arguments=[
-            types.PromptArgument(name="project", description="The hub's title or id", required=False),
-            types.PromptArgument(name="folder", description="Or the working folder", required=False),
-            types.PromptArgument(name="remote", description="Or the git remote's address", required=False),
+            types.PromptArgument(name=name, description=field.description, required=False)
+            for name, field in briefing.request.model_fields.items()
         ],
     ),
     types.Prompt(
@@ -29,15 +26,9 @@ PROMPTS = [
 ]
 
 
-def get_prompt(workspace: Workspace, name: str, arguments: Arguments) -> types.GetPromptResult:
-    if name == "briefing":
-        text = workspace.briefing(arguments)
-    elif name == "onboard":
-        NoArguments.parse(arguments)
-        text = files("inkwell.mcp").joinpath("onboarding.md").read_text("utf-8")
-    else:
+def fixed_prompt(name: str, arguments: Arguments) -> str:
+    if name != "onboard":
         known = ", ".join(prompt.name for prompt in PROMPTS)
-        raise InvalidArgument(f"There is no prompt {excerpt(redact(name))!r}. Get one of: {known}.")
-    return types.GetPromptResult(
-        messages=[types.PromptMessage(role="user", content=types.TextContent(text=text))]
-    )
+        raise InvalidArgument(f"There is no prompt {shown(name)}. Get one of: {known}.")
+    NoArguments.parse(arguments)
+    return files("inkwell.mcp").joinpath("onboarding.md").read_text("utf-8")

@@ -2,23 +2,11 @@
 
 from mcp import types
 
-from inkwell.memory.briefing import starting_points
-from inkwell.teams.workspace import Workspace
+from inkwell.index.catalog import Summary
+from inkwell.memory.recall import Recalled
 
 _MARKDOWN = "text/markdown"
-# Clients fetch every page of the list as they connect, so it is one page. The template reaches the rest.
-_MOST_LISTED = 200
-_SHOWN_FIELDS = (
-    "id",
-    "type",
-    "tags",
-    "part_of",
-    "resource",
-    "valid_at",
-    "author",
-    "superseded_by",
-    "current_id",
-)
+_SHOWN_FIELDS = "id type tags part_of resource valid_at author superseded_by current_id"
 
 TEMPLATES = [
     types.ResourceTemplate(
@@ -27,9 +15,7 @@ TEMPLATES = [
 ]
 
 
-def list_resources(workspace: Workspace) -> types.ListResourcesResult:
-    with workspace.memory() as memory:
-        entries = memory.read(lambda catalog: starting_points(catalog, memory.schema, _MOST_LISTED))
+def as_resources(entries: list[Summary]) -> types.ListResourcesResult:
     return types.ListResourcesResult(
         resources=[
             types.Resource(
@@ -40,11 +26,10 @@ def list_resources(workspace: Workspace) -> types.ListResourcesResult:
     )
 
 
-def read_resource(workspace: Workspace, uri: str) -> types.ReadResourceResult:
-    entry = workspace.recall({"entry_id": uri, "relations_limit": 1})
+def as_resource(uri: str, entry: Recalled) -> types.ReadResourceResult:
     facts = [
         f"- {key}: {', '.join(value) if isinstance(value, list) else value}"
-        for key in _SHOWN_FIELDS
+        for key in _SHOWN_FIELDS.split()
         if (value := entry.get(key))
     ]
     text = "\n".join([f"# {entry['title']}", "", *facts, "", entry["content"], ""])

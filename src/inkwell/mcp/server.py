@@ -1,107 +1,98 @@
-"""The MCP server: finds the caller's workspace, runs one operation off the event loop, and renders it."""
+"""The MCP server: finds the caller's access, dispatches one operation, and renders its result."""
 
 import logging
-from collections.abc import Callable
-from typing import Any, TypeVar
-from weakref import WeakValueDictionary
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, cast
 
-from anyio import CapacityLimiter, to_thread
 from mcp import MCPError, types
 from mcp.server import Server
 from mcp.server.context import ServerRequestContext
 
 from inkwell import __version__
+from inkwell.domain.access import Access
 from inkwell.domain.errors import InkwellError, InvalidArgument, InvalidSchema, UnexpectedFailure
-from inkwell.domain.secrets import redact
-from inkwell.domain.text import excerpt
-from inkwell.mcp.prompts import PROMPTS, get_prompt
-from inkwell.mcp.resources import TEMPLATES, list_resources, read_resource
+from inkwell.domain.request import shown
+from inkwell.mcp.prompts import PROMPTS, fixed_prompt
+from inkwell.mcp.resources import TEMPLATES, as_resource, as_resources
 from inkwell.mcp.tools import INSTRUCTIONS, TOOLS, list_tools
-from inkwell.memory.replies import Reply, compact
-from inkwell.teams.workspace import Workspace
+from inkwell.memory.replies import compact
+from inkwell.operations import context, tools
+from inkwell.operations.dispatcher import Dispatcher
+from inkwell.teams.host import Host
+from inkwell.teams.single_user import SingleUser
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 Context = ServerRequestContext[Any, Any]
-_THREADS_A_TEAM = 4
 
 
 class Handlers:
-    def __init__(self, workspace_of: Callable[[Context], Workspace]) -> None:
-        self._workspace_of = workspace_of
-        self._limiters: WeakValueDictionary[tuple[str, bool], CapacityLimiter] = WeakValueDictionary()
+    def __init__(self, dispatcher: Dispatcher[Host]) -> None:
+        self._call, self._host = dispatcher.call, dispatcher.host
 
-    async def list_tools(
-        self, context: Context, _: types.PaginatedRequestParams | None
-    ) -> types.ListToolsResult:
+    def _access_of(self, asking: Context) -> Access:
+        if isinstance(self._host, SingleUser):
+            return self._host.access
+        assert asking.request is not None, "teams are served over HTTP only"
+        return cast(Access, asking.request.user.access_token.claims["access"])
+
+    async def list_tools(self, asking: Context, _: object) -> types.ListToolsResult:
+        access = self._access_of(asking)
         try:
-            schema = await self.in_thread(context, Workspace.schema)
+            schema = await self._call(context.schema, access, {})
         except InvalidSchema:
             schema = None
-        return types.ListToolsResult(
-            tools=list_tools(schema, can_write=self._workspace_of(context).access.can_write)
-        )
+        return types.ListToolsResult(tools=list_tools(schema, can_write=access.can_write))
 
-    async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(self, asking: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
-            tool = TOOLS.get(params.name)
-            if tool is None:
-                name = excerpt(redact(params.name))
-                raise InvalidArgument(f"There is no tool {name!r}. Call one of: {', '.join(TOOLS)}.")
-            arguments = params.arguments or {}
-            reply = await self.in_thread(
-                context, lambda workspace: tool.run(workspace, arguments), writes=tool.writes
-            )
+            if params.name not in TOOLS:
+                raise InvalidArgument(
+                    f"There is no tool {shown(params.name)}. Call one of: {', '.join(TOOLS)}."
+                )
+            reply = await self._call(TOOLS[params.name], self._access_of(asking), params.arguments or {})
         except InkwellError as error:
             return _failure(error)
         except Exception:
             log.exception("The tool %s failed", params.name)
             return _failure(UnexpectedFailure())
-        return types.CallToolResult(content=_as_text(reply), structured_content=reply)
+        return types.CallToolResult(
+            content=[types.TextContent(text=compact(reply))], structured_content=reply
+        )
 
     async def list_prompts(self, *_: object) -> types.ListPromptsResult:
         return types.ListPromptsResult(prompts=PROMPTS)
 
     async def get_prompt(
-        self, context: Context, params: types.GetPromptRequestParams
+        self, asking: Context, params: types.GetPromptRequestParams
     ) -> types.GetPromptResult:
-        return await self._answer(
-            context, lambda workspace: get_prompt(workspace, params.name, params.arguments or {})
-        )
+        with _protocol_errors():
+            if params.name == "briefing":
+                text = await self._call(context.briefing, self._access_of(asking), params.arguments or {})
+            else:
+                text = fixed_prompt(params.name, params.arguments or {})
+        message = types.PromptMessage(role="user", content=types.TextContent(text=text))
+        return types.GetPromptResult(messages=[message])
 
-    async def list_resources(self, context: Context, _: object) -> types.ListResourcesResult:
-        return await self._answer(context, list_resources)
+    async def list_resources(self, asking: Context, _: object) -> types.ListResourcesResult:
+        with _protocol_errors():
+            return as_resources(await self._call(context.starting_points, self._access_of(asking), {}))
 
     async def list_templates(self, *_: object) -> types.ListResourceTemplatesResult:
         return types.ListResourceTemplatesResult(resource_templates=TEMPLATES)
 
     async def read_resource(
-        self, context: Context, params: types.ReadResourceRequestParams
+        self, asking: Context, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
-        return await self._answer(context, lambda workspace: read_resource(workspace, params.uri))
-
-    async def _answer(self, context: Context, operation: Callable[[Workspace], T]) -> T:
-        """Only a tool's result can be an error, so prompts and resources fail in JSON-RPC's way."""
-        try:
-            return await self.in_thread(context, operation)
-        except InkwellError as error:
-            code = types.INVALID_PARAMS if error.http_status < 500 else types.INTERNAL_ERROR
-            raise MCPError(code, error.message, error.reply()) from None
-
-    async def in_thread(
-        self, context: Context, operation: Callable[[Workspace], T], *, writes: bool = False
-    ) -> T:
-        # Threads are counted by team and kind, so writers queued on one team's lock starve nobody else.
-        workspace = self._workspace_of(context)
-        key = (workspace.access.team_id, writes)
-        limiter = self._limiters.get(key) or self._limiters.setdefault(key, CapacityLimiter(_THREADS_A_TEAM))
-        return await to_thread.run_sync(operation, workspace, limiter=limiter)
+        arguments = {"entry_id": params.uri, "relations_limit": 1}
+        with _protocol_errors():
+            return as_resource(params.uri, await self._call(tools.recall, self._access_of(asking), arguments))
 
 
-def build_server(workspace_of: Callable[[Context], Workspace]) -> Server[Any]:
-    handlers = Handlers(workspace_of)
-    server: Server[Any] = Server(
+def build_server(dispatcher: Dispatcher[Host]) -> Server[Any]:
+    handlers = Handlers(dispatcher)
+    return Server(
         "inkwell",
         version=__version__,
         instructions=INSTRUCTIONS,
@@ -115,12 +106,17 @@ def build_server(workspace_of: Callable[[Context], Workspace]) -> Server[Any]:
         # No argument is mirrored in a header. Unset, this makes the SDK list the tools before each call.
         get_tool_input_schema=lambda *_: None,
     )
-    return server
 
 
-def _as_text(reply: Reply) -> list[types.ContentBlock]:
-    return [types.TextContent(text=compact(reply))]
+@contextmanager
+def _protocol_errors() -> Iterator[None]:
+    """Only a tool's result can be an error, so prompts and resources fail in JSON-RPC's way."""
+    try:
+        yield
+    except InkwellError as error:
+        code = types.INVALID_PARAMS if error.http_status < 500 else types.INTERNAL_ERROR
+        raise MCPError(code, error.message, error.reply()) from None
 
 
 def _failure(error: InkwellError) -> types.CallToolResult:
-    return types.CallToolResult(content=_as_text(error.reply()), is_error=True)
+    return types.CallToolResult(content=[types.TextContent(text=compact(error.reply()))], is_error=True)

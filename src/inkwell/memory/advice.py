@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterable
 
+from typing_extensions import TypedDict
+
 from inkwell.domain.entry import Entry
 from inkwell.domain.links import DEFAULT_EDGE, blank_code, find_links
 from inkwell.domain.schema import Schema
 from inkwell.index.catalog import Catalog
+from inkwell.memory.likeness import Alike, Likeness
 from inkwell.memory.rules import Breach
 
 _HEADING = re.compile(r"^ {0,3}#{1,6}[ \t]+\S", re.MULTILINE)
@@ -14,9 +17,21 @@ _BLANK_LINES = re.compile(r"\n\s*\n")
 _MOST_LINK_WARNINGS = 5
 
 
-def warnings_for(catalog: Catalog, schema: Schema, entry: Entry, gaps: Iterable[Breach]) -> list[str]:
-    advice = dict.fromkeys(gap.advice for gap in gaps)
-    return [*_atomicity_warnings(entry), *advice, *_link_warnings(catalog, schema, entry)]
+class Advice(TypedDict):
+    size: int
+    warnings: list[str]
+    suggested_links: list[Alike]
+    possible_duplicates: list[Alike]
+
+
+def advise(catalog: Catalog, schema: Schema, entry: Entry, gaps: Iterable[Breach], like: Likeness) -> Advice:
+    schema_warnings = dict.fromkeys(gap.advice for gap in gaps)
+    return {
+        "size": entry.size,
+        "warnings": [*_atomicity_warnings(entry), *schema_warnings, *_link_warnings(catalog, schema, entry)],
+        "suggested_links": like.related,
+        "possible_duplicates": like.possible_duplicates,
+    }
 
 
 def _atomicity_warnings(entry: Entry) -> list[str]:

@@ -9,11 +9,12 @@ from inkwell.domain import limits
 from inkwell.domain.entry import Entry
 from inkwell.domain.ids import parse_id
 from inkwell.domain.places import closeness
+from inkwell.domain.request import Request, about
 from inkwell.domain.schema import Schema
 from inkwell.domain.secrets import redact
 from inkwell.domain.text import fold, one_line
 from inkwell.index.catalog import Catalog, Scope, Summary
-from inkwell.memory.requests import Request
+from inkwell.memory.reading import Reading
 
 # In bytes, which follow tokens more closely than characters do. Codex takes about 2,500 tokens from a hook.
 BUDGET = 6000
@@ -34,12 +35,14 @@ _Place = Annotated[str, StringConstraints(strip_whitespace=True)]
 
 
 class BriefingRequest(Request):
-    project: _Place = ""  # a hub's title or id
-    folder: _Place = ""
-    remote: _Place = ""  # several are separated by spaces, the preferred one first
+    project: Annotated[_Place, about("The hub's title or id")] = ""
+    folder: Annotated[_Place, about("Or the working folder")] = ""
+    # Several are separated by spaces, the preferred one first.
+    remote: Annotated[_Place, about("Or the git remote's address")] = ""
 
 
-def briefing(catalog: Catalog, schema: Schema, request: BriefingRequest) -> str:
+def briefing(reading: Reading, request: BriefingRequest) -> str:
+    catalog, schema = reading.catalog, reading.schema
     hub = _find_hub(catalog, schema, request)
     lines = [_OPENING]
     if hub:
@@ -67,10 +70,10 @@ def briefing(catalog: Catalog, schema: Schema, request: BriefingRequest) -> str:
     return "\n".join([*lines, _CLOSING])
 
 
-def starting_points(catalog: Catalog, schema: Schema, limit: int) -> list[Summary]:
+def starting_points(reading: Reading, limit: int) -> list[Summary]:
     """Hubs, then preferences, then the latest of the rest."""
-    types = [*schema.hub_types, *_team_wide_types(schema), ""]
-    found = {item.id: item for name in types for item in catalog.latest(Scope(type=name), limit)}
+    types = [*reading.schema.hub_types, *_team_wide_types(reading.schema), ""]
+    found = {item.id: item for name in types for item in reading.catalog.latest(Scope(type=name), limit)}
     return list(found.values())[:limit]
 
 

@@ -2,25 +2,22 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
-from inkwell.domain.schema import Schema
+from typing_extensions import TypedDict
+
 from inkwell.domain.secrets import find_secrets
 from inkwell.domain.times import now
-from inkwell.index.catalog import EVERYTHING, Catalog
+from inkwell.index.catalog import EVERYTHING
 from inkwell.index.catalog_tables import Stored
-from inkwell.index.pace import paced
-from inkwell.index.search import SearchIndex
-from inkwell.memory.replies import Reply, cut_to_fit
+from inkwell.memory.reading import Reading
 from inkwell.memory.rules import MEMBERSHIP_KINDS, breaches
 from inkwell.memory.timeline import past_texts
 from inkwell.store.decode import printable_path
 from inkwell.store.encoding import Unreadable, decode_text
-from inkwell.store.entry_files import EntryFiles
-from inkwell.store.history import History
 
 KINDS = (
     "unreadable_file",
@@ -39,8 +36,6 @@ KINDS = (
     "possible_duplicate",
     "cleanup_candidate",
 )
-_DETAILED_KINDS = {*KINDS[:6], "possible_duplicate"}
-_MOST_LISTED = 50
 _UNREAD_FOR = timedelta(days=90)
 # A URI, a git remote, or a path: absolute, marked as relative, or with a separator or an extension.
 _RESOURCE = re.compile(
@@ -49,38 +44,56 @@ _RESOURCE = re.compile(
 )
 
 
+class Detail(TypedDict, total=False):
+    reason: str
+    path: str
+    line: int | None
+    paths: list[str]
+    served: str
+    kind: str
+    target_id: str
+    current_id: str
+    other_id: str
+    degree: int
+    tag: str
+
+
 @dataclass(frozen=True, slots=True)
 class Finding:
     kind: str
     id: str  # of the entry; for `unreadable_file`, the path
-    detail: Reply = field(default_factory=dict)
+    detail: Detail = field(default_factory=Detail)
 
 
 class Doctor:
-    def __init__(self, catalog: Catalog, schema: Schema) -> None:
-        self._catalog = catalog
-        self._schema = schema
-        self._entries = {summary.id: summary for summary in catalog.page(EVERYTHING)}
-        self._heads = catalog.heads()
+    def __init__(self, reading: Reading) -> None:
+        self._reading, self._catalog, self._schema = reading, reading.catalog, reading.schema
+        self._pace = reading.index.pace
+        self._entries = {summary.id: summary for summary in self._catalog.page(EVERYTHING)}
+        self._heads = self._catalog.heads()
+
+    def findings(self, last_read: Mapping[str, datetime]) -> list[Finding]:
+        folders = [_unreadable(*problem) for problem in self._reading.files.scan().unreadable_folders.items()]
+        return [*folders, *self.structure(), *self._secrets(), *self._contents(last_read)]
 
     def structure(self) -> Iterator[Finding]:
         """The checks that are cheap enough to follow every rebuild."""
         for file in self._catalog.files_with_problems():
-            yield unreadable(file.path, file.problem or "", file.line)
+            yield _unreadable(file.path, file.problem or "", file.line)
         for id_ in self._catalog.shared_ids():
             paths = [printable_path(file.path) for file in self._catalog.files_of(id_)]
             yield Finding("duplicate_id", id_, {"paths": paths, "served": paths[0]})
         yield from self._links()
         tangled = self._catalog.tangled_ids()
-        for stored in paced(self._catalog.every_entry()):
+        for stored in self._pace.bulk(self._catalog.every_entry()):
             yield from self._chain(stored, tangled)
             if stored.current:
                 yield from self._rules(stored)
 
-    def contents(self, search: SearchIndex, last_read: Mapping[str, datetime]) -> Iterator[Finding]:
+    def _contents(self, last_read: Mapping[str, datetime]) -> Iterator[Finding]:
         modified = self._catalog.modified_times()
         long_ago = now() - _UNREAD_FOR
-        for stored in paced(self._catalog.every_entry()):
+        for stored in self._pace.bulk(self._catalog.every_entry()):
             entry = stored.entry
             rule = self._schema.rule(entry.type)
             written = entry.known_since or datetime.fromtimestamp(modified[entry.id], UTC)
@@ -88,16 +101,17 @@ class Doctor:
             if stored.current and unread and (rule is None or rule.usage_boost):
                 yield Finding("cleanup_candidate", entry.id)
         ids = {summary.row: summary.id for summary in self._entries.values()}
-        for first, second in search.likely_duplicates(self._catalog.db):
+        for first, second in self._reading.index.search.likely_duplicates(self._catalog.db):
             yield Finding("possible_duplicate", ids[first], {"other_id": ids[second]})
             yield Finding("possible_duplicate", ids[second], {"other_id": ids[first]})
 
-    def secrets(self, files: EntryFiles, history: History) -> Iterator[Finding]:
-        for id_, place, text in paced(self._texts(files, history)):
+    def _secrets(self) -> Iterator[Finding]:
+        for id_, place, text in self._pace.bulk(self._texts()):
             if secret := next(find_secrets(text), None):
                 yield Finding("possible_secret", id_, {"kind": secret.kind, "path": printable_path(place)})
 
-    def _texts(self, files: EntryFiles, history: History) -> Iterator[tuple[str, str, str]]:
+    def _texts(self) -> Iterator[tuple[str, str, str]]:
+        files, history = self._reading.files, self._reading.history
         for stored in self._catalog.every_entry():
             entry = stored.entry
             text = "\n".join([entry.title, entry.content, entry.resource, *entry.tags])
@@ -162,36 +176,6 @@ class Doctor:
                 yield Finding("tag_type_collision", entry.id, {"tag": tag})
 
 
-def unreadable(path: str, reason: str, line: int | None = None) -> Finding:
+def _unreadable(path: str, reason: str, line: int | None = None) -> Finding:
     shown = printable_path(path)
     return Finding("unreadable_file", shown, {"path": shown, "line": line, "reason": reason})
-
-
-def count_by_kind(findings: Iterable[Finding]) -> dict[str, int]:
-    ids: dict[str, set[str]] = defaultdict(set)
-    for finding in findings:
-        ids[finding.kind].add(finding.id)
-    return {kind: len(ids[kind]) for kind in KINDS if kind in ids}
-
-
-def report(findings: Iterable[Finding], entries_scanned: int, schema: Schema) -> Reply:
-    by_kind: dict[str, list[Finding]] = {kind: [] for kind in KINDS}
-    for finding in sorted(findings, key=lambda finding: finding.id):
-        by_kind[finding.kind].append(finding)
-    checks: Reply = {}
-    for kind, found in by_kind.items():
-        ids = list(dict.fromkeys(finding.id for finding in found))
-        checks[kind] = {"count": len(ids), "ids": ids[:_MOST_LISTED], "truncated": False}
-        if found and kind in _DETAILED_KINDS:
-            checks[kind]["details"] = [
-                {"id": finding.id, **finding.detail} for finding in found[:_MOST_LISTED]
-            ]
-    reply = {"entries_scanned": entries_scanned, "max_degree": schema.limits.max_degree, "checks": checks}
-    cut_to_fit(
-        reply, [check[part] for check in checks.values() for part in ("ids", "details") if part in check]
-    )
-    for kind, check in checks.items():
-        check["truncated"] = len(check["ids"]) < check["count"] or len(
-            check.get("details", by_kind[kind])
-        ) < len(by_kind[kind])
-    return reply

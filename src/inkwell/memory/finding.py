@@ -2,20 +2,70 @@
 
 import base64
 import json
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
 
 from inkwell.domain.errors import InvalidArgument, SchemaViolation
 from inkwell.domain.schema import Schema
 from inkwell.domain.text import clean, fold
 from inkwell.index.catalog import CURRENT, Catalog, Scope, Summary
 from inkwell.index.catalog_update import hub_fields
-from inkwell.index.search import SearchIndex
-from inkwell.memory.replies import Reply, cut_to_fit, type_name
+from inkwell.memory.reading import Reading
+from inkwell.memory.replies import Named, cut_to_fit, named
 from inkwell.memory.requests import FilteredRequest, ListRequest, SearchRequest
 from inkwell.memory.rules import unknown_type
 
 # A cursor holds the start of the last title, so that it is short and still works once that entry is gone.
 _CURSOR_TITLE_CHARS = 120
 _MOST_HUB_TITLES = 16
+
+
+class _Superseded(TypedDict, total=False):
+    superseded: bool
+    current_id: str | None
+
+
+class Item(Named, _Superseded):
+    tags: list[str]
+
+
+class Hit(Item):
+    snippet: str
+    score: float
+    hubs: list[str]
+
+
+class SearchResult(TypedDict):
+    count: int
+    results: list[Hit]
+    confidence: Literal["high", "low"]
+    degraded: NotRequired[str]
+    truncated: NotRequired[bool]
+
+
+class Listed(Item):
+    part_of: list[str]
+
+
+class ListResult(TypedDict):
+    count: int
+    entries: list[Listed]
+    total: int
+    next_cursor: str | None
+    truncated: NotRequired[bool]
+
+
+class TagCount(TypedDict):
+    tag: str
+    count: int
+
+
+class TagsResult(TypedDict):
+    count: int
+    tags: list[TagCount]
+    total: NotRequired[int]
+    truncated: NotRequired[bool]
 
 
 def scope_of(request: FilteredRequest) -> Scope:
@@ -29,7 +79,8 @@ def scope_of(request: FilteredRequest) -> Scope:
     )
 
 
-def search(catalog: Catalog, index: SearchIndex, schema: Schema, request: SearchRequest) -> Reply:
+def search(reading: Reading, request: SearchRequest) -> SearchResult:
+    catalog, schema = reading.catalog, reading.schema
     if request.entry_type and not schema.rule(request.entry_type):
         raise SchemaViolation(
             f"{unknown_type(request.entry_type)} "
@@ -37,22 +88,22 @@ def search(catalog: Catalog, index: SearchIndex, schema: Schema, request: Search
             argument="entry_type",
         )
     scope = scope_of(request)
-    ranking = index.search(
-        catalog.db, request.query, None if scope == CURRENT else catalog.rows(scope), request.limit
-    )
+    rows = None if scope == CURRENT else catalog.rows(scope)
+    ranking = reading.index.search.search(catalog.db, request.query, rows, request.limit)
     found = catalog.summaries_of_rows(hit.row for hit in ranking.hits)
     labels = catalog.hub_labels({hub for summary in found.values() for hub in summary.part_of})
-    results = []
+    results: list[Hit] = []
     for hit in ranking.hits:
         summary = found[hit.row]
         _, hub_titles = hub_fields(labels[hub] for hub in summary.part_of)
-        extra = {
+        result: Hit = {
+            **_item(catalog, schema, summary),
             "snippet": hit.snippet,
             "score": round(hit.score, 3),
             "hubs": list(hub_titles[:_MOST_HUB_TITLES]),
         }
-        results.append(_item(catalog, schema, summary) | extra)
-    reply: Reply = {
+        results.append(result)
+    reply: SearchResult = {
         "count": len(results),
         "results": results,
         "confidence": "high" if ranking.confident else "low",
@@ -64,38 +115,38 @@ def search(catalog: Catalog, index: SearchIndex, schema: Schema, request: Search
     return reply
 
 
-def list_entries(catalog: Catalog, schema: Schema, request: ListRequest) -> Reply:
-    scope = scope_of(request)
+def list_entries(reading: Reading, request: ListRequest) -> ListResult:
+    catalog, schema, scope = reading.catalog, reading.schema, scope_of(request)
     page = catalog.page(scope, _position(catalog, request.cursor), request.limit + 1)
-    entries = [
-        _item(catalog, schema, found) | {"part_of": list(found.part_of)} for found in page[: request.limit]
+    entries: list[Listed] = [
+        {**_item(catalog, schema, found), "part_of": list(found.part_of)} for found in page[: request.limit]
     ]
-    reply: Reply = {"count": 0, "entries": entries, "total": catalog.count(scope), "next_cursor": "-" * 1000}
+    reply: ListResult = {
+        "count": 0,
+        "entries": entries,
+        "total": catalog.count(scope),
+        "next_cursor": "-" * 1000,
+    }
     if cut_to_fit(reply, [entries]):
         reply["truncated"] = True
     more = entries and len(page) > len(entries)
     return reply | {"count": len(entries), "next_cursor": _cursor(page[len(entries) - 1]) if more else None}
 
 
-def count_tags(catalog: Catalog) -> Reply:
-    tags = [{"tag": tag, "count": count} for tag, count in catalog.tag_counts()]
-    reply: Reply = {"count": len(tags), "tags": tags}
+def count_tags(reading: Reading) -> TagsResult:
+    tags: list[TagCount] = [{"tag": tag, "count": count} for tag, count in reading.catalog.tag_counts()]
+    reply: TagsResult = {"count": len(tags), "tags": tags}
     if cut_to_fit(reply, [tags]):
         reply |= {"count": len(tags), "total": reply["count"], "truncated": True}
     return reply
 
 
-def _item(catalog: Catalog, schema: Schema, summary: Summary) -> Reply:
-    item: Reply = {
-        "id": summary.id,
-        "title": summary.title,
-        "tags": list(summary.tags),
-        "type": type_name(schema, summary.type),
-    }
+def _item(catalog: Catalog, schema: Schema, summary: Summary) -> Item:
+    state: _Superseded = {}
     if not summary.current:
         head = catalog.head(summary.id)
-        item |= {"superseded": True, "current_id": head if catalog.summaries([head]) else None}
-    return item
+        state = {"superseded": True, "current_id": head if catalog.summaries([head]) else None}
+    return {**named(schema, summary), "tags": list(summary.tags), **state}
 
 
 def _cursor(last: Summary) -> str:

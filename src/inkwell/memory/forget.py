@@ -1,11 +1,14 @@
 """`forget` moves a version to history/; `purge` erases it. Neither revives or orphans another version."""
 
 from contextlib import suppress
+from typing import NotRequired
+
+from typing_extensions import TypedDict
 
 from inkwell.domain.errors import Conflict, InvalidArgument
 from inkwell.index.catalog import CURRENT
 from inkwell.memory.chain_notes import Departure
-from inkwell.memory.replies import Reply, cut_to_fit
+from inkwell.memory.replies import cut_to_fit
 from inkwell.memory.requests import ForgetRequest
 from inkwell.memory.writing import Target, Writing, not_found, require_readable
 from inkwell.store.decode import decode, printable_path
@@ -15,7 +18,19 @@ from inkwell.store.encoding import Unreadable
 from inkwell.store.failures import storage_error
 
 
-def forget(writing: Writing, request: ForgetRequest) -> Reply:
+class Forgotten(TypedDict):
+    success: bool
+    id: str
+    warning: NotRequired[str]
+    incoming: NotRequired[list[str]]
+    removed_files: NotRequired[list[str]]
+    purged: NotRequired[bool]
+    other_versions: NotRequired[list[str]]
+    not_reached: NotRequired[str]
+    truncated: NotRequired[bool]
+
+
+def forget(writing: Writing, request: ForgetRequest) -> Forgotten:
     entry_id = request.entry_id
     if request.purge:
         writing.live.refresh(writing.index, None)  # a copy made by hand a moment ago must go too
@@ -36,7 +51,7 @@ def forget(writing: Writing, request: ForgetRequest) -> Reply:
             require_readable(catalog, entry_id)
     files = {path: data for path in paths if (data := writing.read(path)) is not None}
 
-    reply: Reply = {"success": True, "id": entry_id}
+    reply: Forgotten = {"success": True, "id": entry_id}
     if incoming := list(dict.fromkeys(source.id for source in pointing if source.id != entry_id)):
         reply["warning"] = f"{len(incoming)} other entries link to it or are part of it. Update them."
         reply["incoming"] = incoming

@@ -8,19 +8,23 @@ from inkwell.domain.links import find_links
 from inkwell.index.catalog import Catalog, Summary
 from inkwell.index.catalog_update import hub_fields
 from inkwell.index.search import Document, SearchIndex
-from inkwell.memory.replies import Reply
+from inkwell.memory.replies import Titled
 
 _MOST_LISTED = 5
 
 
+class Alike(Titled):
+    score: float
+
+
 @dataclass(frozen=True, slots=True)
 class Likeness:
-    restated: list[Reply]  # the same fact, in the same hubs
-    near: list[Reply]
-    related: list[Reply]  # worth a link, and not linked yet
+    restated: list[Alike]  # the same fact, in the same hubs
+    near: list[Alike]
+    related: list[Alike]  # worth a link, and not linked yet
 
     @property
-    def possible_duplicates(self) -> list[Reply]:
+    def possible_duplicates(self) -> list[Alike]:
         return self.restated + self.near
 
     def refuse_a_twin(self, *, superseding: bool) -> None:
@@ -61,7 +65,7 @@ def find_likeness(catalog: Catalog, search: SearchIndex, draft: Entry) -> Likene
         other: Summary = summaries[neighbour.row]
         if other.id == draft.supersedes:
             continue
-        item = {"id": other.id, "title": other.title, "score": round(neighbour.score, 3)}
+        item: Alike = {"id": other.id, "title": other.title, "score": round(neighbour.score, 3)}
         if neighbour.kind == "restated" and hub_heads(catalog, other.part_of) == set(heads):
             likeness.restated.append(item)
         elif neighbour.kind != "related":

@@ -4,14 +4,16 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TypeVar
 
 from inkwell.domain.errors import NotFound, Unavailable
+from inkwell.index.catalog import Catalog
 from inkwell.index.database import IndexDamaged
 from inkwell.index.index import Index
 from inkwell.index.models import ModelLoader
+from inkwell.index.pace import Pace
 from inkwell.memory.reconcile import Progress, index_paths, loses_an_entry, no_progress, stale_paths
 from inkwell.store.coordinator import Coordinator
 from inkwell.store.entry_files import EntryFiles
@@ -25,11 +27,14 @@ _SAVE_SECONDS = 0.3
 
 
 class LiveIndex:
-    def __init__(self, path: Path, files: EntryFiles, models: ModelLoader, coordinator: Coordinator) -> None:
+    def __init__(
+        self, path: Path, files: EntryFiles, models: ModelLoader, pace: Pace, coordinator: Coordinator
+    ) -> None:
         self._path = path
-        self._files = files
-        self._models = models
-        self._coordinator = coordinator
+        self.files = files
+        self.models = models
+        self.pace = pace
+        self.coordinator = coordinator
         self._index: Index | None = None
         self._opening = threading.Lock()  # taken before the write lock, never after
         self._closed = False
@@ -47,18 +52,19 @@ class LiveIndex:
                 damaged, failure = index, error
         raise failure
 
-    def catch_up(self, index: Index) -> None:
-        """Before a read: take in what other machines have written."""
-        if self._coordinator.behind():
+    def reading(self, index: Index) -> AbstractContextManager[Catalog]:
+        """A snapshot that has what other machines have written."""
+        if self.coordinator.behind():
             with self.locked(index):
                 pass
+        return index.reading()
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
         # Taking the lock would make a deleted team's folder again.
-        if not self._files.root.parent.is_dir():
+        if not self.files.root.parent.is_dir():
             raise NotFound("This memory's folder is gone. Restore it, or ask the operator.")
-        with self._coordinator.exclusive():
+        with self.coordinator.exclusive():
             yield
 
     @contextmanager
@@ -67,20 +73,20 @@ class LiveIndex:
         with self.exclusive():
             if index.database.replaced:
                 raise IndexDamaged("it was replaced")
-            unindexed = self._coordinator.unindexed()
+            unindexed = self.coordinator.unindexed()
             if unindexed is None or unindexed:
                 self.refresh(index, unindexed)
-            if self._coordinator.must_erase():
+            if self.coordinator.must_erase():
                 index.erase_removed_text()
-            self._coordinator.indexed()
+            self.coordinator.indexed()
             yield
 
     def refresh(self, index: Index, among: Collection[str] | None) -> None:
         """Reconcile, for the holder of the write lock."""
         with index.reading() as catalog:
-            stale = stale_paths(catalog, self._files, among)
+            stale = stale_paths(catalog, self.files, self.pace, among)
         if stale:
-            index_paths(index, self._files, stale)
+            index_paths(index, self.files, stale)
 
     def reconcile(
         self,
@@ -92,14 +98,14 @@ class LiveIndex:
     ) -> list[str]:
         """Index what has changed, and return its paths. The lock is taken only if something has."""
         with index.reading() as catalog:
-            stale = stale_paths(catalog, self._files, among, by_content=by_content)
-            mid_save = patient and any(loses_an_entry(catalog, self._files, path) for path in stale)
+            stale = stale_paths(catalog, self.files, self.pace, among, by_content=by_content)
+            mid_save = patient and any(loses_an_entry(catalog, self.files, path) for path in stale)
         if mid_save:
             time.sleep(_SAVE_SECONDS)
             return self.reconcile(index)
         if stale:
             with self.locked(index):
-                index_paths(index, self._files, stale)
+                index_paths(index, self.files, stale)
         return stale
 
     def rebuild(self, progress: Progress) -> None:
@@ -118,12 +124,16 @@ class LiveIndex:
                     self._last_row_when_built = None
                     self.refresh(index, None)
                     return
-                scan = self._files.scan()
+                scan = self.files.scan()
                 # Starting from nothing would drop the entries in a folder that cannot be listed just now.
                 anew = not just_built and not scan.unreadable_folders
-                paths = sorted(scan.stamps) if anew else stale_paths(catalog, self._files, by_content=True)
+                paths = (
+                    sorted(scan.stamps)
+                    if anew
+                    else stale_paths(catalog, self.files, self.pace, by_content=True)
+                )
             self._last_row_when_built = None
-            index_paths(index, self._files, paths, anew=anew, progress=progress)
+            index_paths(index, self.files, paths, anew=anew, progress=progress)
 
     def close(self) -> None:
         with self._opening:
@@ -148,7 +158,7 @@ class LiveIndex:
         if damaged and not damaged.database.replaced:
             return None
         try:
-            index = Index.open(self._path, self._models)
+            index = Index.open(self._path, self.models, self.pace)
         except IndexDamaged:
             return None
         try:
@@ -167,12 +177,12 @@ class LiveIndex:
         with self.exclusive():
             if built_meanwhile := self._open(damaged, holding_lock=True):
                 return built_meanwhile
-            paths = sorted(self._files.scan().stamps)
+            paths = sorted(self.files.scan().stamps)
             log.info("Building the index at %s from %d files", self._path, len(paths))
             with storage_errors("create the index"):
-                index = Index.create(self._path, self._models)
+                index = Index.create(self._path, self.models, self.pace)
             try:
-                index_paths(index, self._files, paths, progress=progress)
+                index_paths(index, self.files, paths, progress=progress)
                 with index.reading() as catalog:
                     self._last_row_when_built = catalog.last_row()
             except BaseException:

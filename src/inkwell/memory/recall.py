@@ -2,15 +2,17 @@
 
 from datetime import UTC, datetime
 
+from typing_extensions import TypedDict
+
 from inkwell.domain import limits
 from inkwell.domain.errors import NotFound
-from inkwell.domain.schema import Schema
 from inkwell.index.catalog import Catalog, Scope
 from inkwell.index.catalog_tables import Stored
-from inkwell.memory.relations import Relations
-from inkwell.memory.replies import Reply, compact, cut_to_fit, entry_fields
+from inkwell.memory.reading import Reading
+from inkwell.memory.relations import Relations, RelationsOf
+from inkwell.memory.replies import compact, cut_to_fit
 from inkwell.memory.requests import RecallRequest
-from inkwell.memory.timeline import timeline
+from inkwell.memory.timeline import Text, Timeline, text_of, timeline
 from inkwell.memory.writing import not_found, require_readable
 from inkwell.store.history import History
 
@@ -20,32 +22,46 @@ _LONGEST_PAST_TEXT = 4000
 _MOST_PAST_BYTES = 2_000_000  # more than a reply can show, even of texts that are cut
 
 
-def recall(catalog: Catalog, history: History, schema: Schema, request: RecallRequest) -> Reply:
+class _Past(TypedDict, total=False):
+    current_id: str | None
+    history: Timeline
+
+
+class Recalled(Text, _Past):
+    size: int
+    last_modified: str
+    relations: RelationsOf
+    relations_truncated: bool
+
+
+def recall(reading: Reading, request: RecallRequest) -> Recalled:
+    catalog, schema = reading.catalog, reading.schema
     scope = Scope(as_of=request.as_of, known_at=request.known_at)
-    stored = _choose(catalog, history, request.entry_id, scope)
-    entry = stored.entry
-    file = catalog.file(stored.path)
-    reply = entry_fields(schema, entry) | {
-        "content": entry.content,
-        "size": entry.size,
-        "last_modified": datetime.fromtimestamp(file.modified if file else 0, UTC).date().isoformat(),
-        "revision": stored.revision,
-    }
+    stored = _choose(catalog, reading.history, request.entry_id, scope)
+    entry, file = stored.entry, catalog.file(stored.path)
+    text, past = text_of(schema, entry, stored.revision), _Past()
     if not stored.current:
         chain = catalog.chain(entry.id)
         successors = sorted(new for old, new in catalog.successions([entry.id]) if old == entry.id)
-        reply.setdefault("superseded_by", next(iter(successors), chain[-1]))
-        reply["current_id"] = chain[-1] if catalog.summaries(chain[-1:]) else None
+        text.setdefault("superseded_by", next(iter(successors), chain[-1]))
+        past["current_id"] = chain[-1] if catalog.summaries(chain[-1:]) else None
     summary = catalog.summaries([entry.id])[entry.id]
     relations, cut = Relations(catalog, schema, scope).of(summary, request.hops, request.relations_limit)
-    reply |= {"relations": relations, "relations_truncated": cut}
+    reply: Recalled = {
+        **text,
+        **past,
+        "size": entry.size,
+        "last_modified": datetime.fromtimestamp(file.modified if file else 0, UTC).date().isoformat(),
+        "relations": relations,
+        "relations_truncated": cut,
+    }
 
     own = len(compact(entry.content))
     allowance = max(0, own + _ROOM_BESIDE_CONTENT - limits.REPLY_CHARS)
     samples = [group["sample"] for group in relations.get("in_digest", {}).values()]
     if request.history:
-        past = reply["history"] = timeline(catalog, history, schema, entry.id, _MOST_PAST_BYTES)
-        _fit_history(reply, past, allowance)
+        reply["history"] = timeline(reading, entry.id, _MOST_PAST_BYTES)
+        _fit_history(reply, reply["history"], allowance)
     if cut_to_fit(reply, [relations["out"], relations.get("in", []), *samples], allowance):
         reply["relations_truncated"] = True
     return reply
@@ -78,13 +94,13 @@ def _choose(catalog: Catalog, history: History, entry_id: str, scope: Scope) -> 
     raise not_found(entry_id)
 
 
-def _fit_history(reply: Reply, past: Reply, allowance: int) -> None:
+def _fit_history(reply: Recalled, past: Timeline, allowance: int) -> None:
     if len(compact(reply)) <= limits.REPLY_CHARS + allowance:
         return
     past["truncated"] = True
-    for text in past["versions"] + past["earlier_texts"]:
+    for text in (*past["versions"], *past["earlier_texts"]):
         if len(text["content"]) > _LONGEST_PAST_TEXT:
-            text |= {"content": text["content"][:_LONGEST_PAST_TEXT], "content_truncated": True}
+            text["content"], text["content_truncated"] = text["content"][:_LONGEST_PAST_TEXT], True
     # The oldest versions go first, and they are at the front.
     past["versions"].reverse()
     cut_to_fit(reply, [past["versions"], past["earlier_texts"]], allowance)

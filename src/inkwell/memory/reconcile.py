@@ -7,7 +7,7 @@ from inkwell.index.catalog import Catalog
 from inkwell.index.catalog_tables import FileRecord
 from inkwell.index.catalog_update import CatalogUpdate
 from inkwell.index.index import Index
-from inkwell.index.pace import paced
+from inkwell.index.pace import Pace
 from inkwell.store.decode import Decoded, decode, likely_id, revision_of
 from inkwell.store.encoding import Unreadable
 from inkwell.store.entry_files import UNSETTLED, EntryFiles
@@ -20,7 +20,12 @@ def no_progress(stage: str, done: int, total: int) -> None:
 
 
 def stale_paths(
-    catalog: Catalog, files: EntryFiles, among: Iterable[str] | None = None, *, by_content: bool = False
+    catalog: Catalog,
+    files: EntryFiles,
+    pace: Pace,
+    among: Iterable[str] | None = None,
+    *,
+    by_content: bool = False,
 ) -> list[str]:
     """The files, of `among` or of all, that differ from what the index knows. Needs no lock.
 
@@ -32,7 +37,7 @@ def stale_paths(
     gone = [path for path in known.keys() - scan.stamps.keys() if not scan.missed(path)]
     changed = [
         path
-        for path, stamp in paced(scan.stamps.items())
+        for path, stamp in pace.bulk(scan.stamps.items())
         if path not in known or ((by_content or known[path] != stamp) and _differs(catalog, files, path))
     ]
     return sorted(gone + changed)
@@ -63,7 +68,7 @@ def index_paths(
     with index.updating() as update:
         if anew:
             update.clear()
-        for done, path in enumerate(paced(paths)):
+        for done, path in enumerate(index.pace.bulk(paths)):
             if done % 100 == 0:
                 progress("Reading files", done, len(paths))
             _index_path(update, files, path, own_write)

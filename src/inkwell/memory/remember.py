@@ -1,6 +1,7 @@
 """`remember`: decides which entry a call writes, then creates, updates or supersedes it."""
 
 from dataclasses import replace
+from typing import NotRequired
 
 from inkwell.domain.entry import Entry
 from inkwell.domain.errors import InvalidArgument, SchemaViolation
@@ -9,10 +10,10 @@ from inkwell.domain.schema import Schema
 from inkwell.domain.text import normal_tags, one_line
 from inkwell.domain.times import iso, now
 from inkwell.index.catalog import Catalog
-from inkwell.memory.advice import warnings_for
+from inkwell.memory.advice import Advice, advise
 from inkwell.memory.likeness import find_likeness, hub_heads
-from inkwell.memory.replies import Reply
-from inkwell.memory.requests import RememberRequest
+from inkwell.memory.replies import Changed
+from inkwell.memory.requests import AmendRequest
 from inkwell.memory.rules import MEMBERSHIP_KINDS, Breach, breaches_in, unknown_type
 from inkwell.memory.writing import Target, Writing, require_current
 from inkwell.store.decode import revision_of
@@ -20,35 +21,41 @@ from inkwell.store.durable import Step
 from inkwell.store.encode import encode
 
 
-def remember(writing: Writing, schema: Schema, request: RememberRequest) -> Reply:
+class _Outcome(Changed):
+    previous_id: NotRequired[str]
+
+
+class Remembered(_Outcome, Advice):
+    pass
+
+
+def remember(writing: Writing, request: AmendRequest) -> Remembered:
+    schema = writing.schema_file.load()
     _check_type(schema, request)
     target = _find_target(writing, request)
-    action = "created" if target is None else "superseded" if request.supersede else "updated"
-    entry = _draft(request, target, one_line(writing.writer.author))
+    entry = draft_of(request, target, one_line(writing.writer.author))
     with writing.index.reading() as catalog:
         if target:
             require_current(catalog, target.stored, request.if_revision)
         _check_valid_at(catalog, request, entry)
         gaps = _check_schema(catalog, schema, entry, target)
         likeness = find_likeness(catalog, writing.index.search, entry)
-        warnings = warnings_for(catalog, schema, entry, gaps)
+        advice = advise(catalog, schema, entry, gaps, likeness)
     if target is None and not request.force:
         likeness.refuse_a_twin(superseding=request.supersede)
     data = _write(writing, entry, target)
-    return {
+    outcome: _Outcome = {
         "id": entry.id,
         "title": entry.title,
-        "action": action,
-        "size": entry.size,
+        "action": "created" if target is None else "superseded" if request.supersede else "updated",
         "revision": revision_of(data),
-        **({"previous_id": entry.supersedes} if action == "superseded" else {}),
-        "warnings": warnings,
-        "suggested_links": likeness.related,
-        "possible_duplicates": likeness.possible_duplicates,
     }
+    if outcome["action"] == "superseded":
+        outcome["previous_id"] = entry.supersedes
+    return {**outcome, **advice}
 
 
-def _check_type(schema: Schema, request: RememberRequest) -> None:
+def _check_type(schema: Schema, request: AmendRequest) -> None:
     choices = ", ".join(schema.types)
     if not request.entry_type and not request.entry_id:
         raise InvalidArgument(f"entry_type is required. Pass one of: {choices}.", argument="entry_type")
@@ -58,7 +65,7 @@ def _check_type(schema: Schema, request: RememberRequest) -> None:
         )
 
 
-def _find_target(writing: Writing, request: RememberRequest) -> Target | None:
+def _find_target(writing: Writing, request: AmendRequest) -> Target | None:
     if request.entry_id:
         return writing.existing(request.entry_id)
     # Re-reading a namesake may show that it was retitled or retired by hand, so ask again after it.
@@ -71,7 +78,7 @@ def _find_target(writing: Writing, request: RememberRequest) -> Target | None:
     return None
 
 
-def _namesake(writing: Writing, request: RememberRequest) -> str | None:
+def _namesake(writing: Writing, request: AmendRequest) -> str | None:
     with writing.index.reading() as catalog:
         hubs = hub_heads(catalog, request.part_of or ())
         for other in catalog.titled(request.title):
@@ -80,12 +87,12 @@ def _namesake(writing: Writing, request: RememberRequest) -> str | None:
     return None
 
 
-def _draft(request: RememberRequest, target: Target | None, author: str) -> Entry:
+def draft_of(request: AmendRequest, target: Target | None, author: str) -> Entry:
     old = target.entry if target else Entry(id="", title="", content="")
     entry = replace(
         old,
-        title=request.title,
-        content=request.content,
+        title=request.title or old.title,
+        content=request.content or old.content,
         tags=old.tags if request.tags is None else normal_tags(request.tags),
         type=request.entry_type.lower() or old.type,
         resource=old.resource if request.resource is None else request.resource,
@@ -111,7 +118,7 @@ def _draft(request: RememberRequest, target: Target | None, author: str) -> Entr
     return entry if entry == old else replace(entry, author=author or old.author)
 
 
-def _check_valid_at(catalog: Catalog, request: RememberRequest, entry: Entry) -> None:
+def _check_valid_at(catalog: Catalog, request: AmendRequest, entry: Entry) -> None:
     if request.valid_at is None:
         return
     if request.valid_at > now():

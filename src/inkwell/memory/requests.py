@@ -1,31 +1,21 @@
-"""The arguments of each operation. Every entrance parses with these, so all accept and refuse alike."""
+"""The arguments of the operations on entries."""
 
-import difflib
 import json
-from collections.abc import Mapping
 from datetime import datetime, time
-from typing import Annotated, Any, Self
+from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import AfterValidator, BeforeValidator
 
 from inkwell.domain import limits, text
-from inkwell.domain.errors import InvalidArgument, LimitExceeded
 from inkwell.domain.ids import parse_id
-from inkwell.domain.secrets import redact
+from inkwell.domain.request import OverLimit, Request, about, shown
+from inkwell.domain.secrets import refuse_secrets
 from inkwell.domain.times import parse_iso
-
-
-class _OverLimit(ValueError):
-    pass
-
-
-def _shown(value: object) -> str:
-    return repr(text.excerpt(redact(str(value)[:4096])))
 
 
 def _within(count: int, limit: int, unit: str, remedy: str) -> None:
     if count > limit:
-        raise _OverLimit(f"has {count:,} {unit}, and the limit is {limit:,}. {remedy}")
+        raise OverLimit(f"has {count:,} {unit}, and the limit is {limit:,}. {remedy}")
 
 
 def _string(value: object) -> str:
@@ -82,7 +72,7 @@ def _tags_as_sent(value: object) -> list[str]:
 def _id(value: object) -> str:
     entry_id = parse_id(_string(value))
     if entry_id is None:
-        raise ValueError(f"must be an entry's id (a UUID), not {_shown(value)}. Find it with search or list.")
+        raise ValueError(f"must be an entry's id (a UUID), not {shown(value)}. Find it with search or list.")
     return entry_id
 
 
@@ -99,7 +89,7 @@ def _instant(bare_date: time) -> BeforeValidator:
         except ValueError:
             raise ValueError(
                 f"must be an ISO date or timestamp, such as 2026-03-14 or 2026-03-14T09:30:00Z, "
-                f"not {_shown(value)}."
+                f"not {shown(value)}."
             ) from None
 
     return BeforeValidator(parse)
@@ -116,108 +106,89 @@ Word = Annotated[str, _line(200)]
 DayStart = Annotated[datetime, _instant(time.min)]
 DayEnd = Annotated[datetime, _instant(time.max)]
 
-# For these "" is a value (it clears); elsewhere it means the argument was left out.
-_EMPTY_IS_A_VALUE = frozenset({"title", "content", "query", "resource", "part_of", "tags"})
+IfRevision = Annotated[Word, about("Write only if the entry is still at this revision")]
+Title = Annotated[str, _line(limits.TITLE_CHARS, required=True), about("States the fact")]
+Content = Annotated[
+    str, BeforeValidator(_content), about("Markdown; start lines with the type's labels, as **Label:**")
+]
+# As sent: lower-casing would hide a credential from the check, yet leave most of it readable.
+_TagsAsSent = Annotated[tuple[str, ...], BeforeValidator(_tags_as_sent)]
+_Resource = Annotated[str, _line(limits.RESOURCE_CHARS)]
 
 
-class Request(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
+class AmendRequest(Request):
+    """What is left out keeps its stored value."""
 
-    @classmethod
-    def parse(cls, arguments: Mapping[str, Any]) -> Self:
-        """Raises InvalidArgument, without echoing a credential."""
-        for name in arguments:
-            if name not in cls.model_fields:
-                raise InvalidArgument(cls._unknown(name))
-        given = {
-            name: value
-            for name, value in arguments.items()
-            if value is not None and (value != "" or name in _EMPTY_IS_A_VALUE)
-        }
-        try:
-            return cls.model_validate(given)
-        except ValidationError as error:
-            first = error.errors()[0]
-        name, cause = str(first["loc"][0]), first.get("ctx", {}).get("error")
-        if first["type"] == "missing":
-            raise InvalidArgument(f"{name} is required. Pass it and call again.", argument=name)
-        if cause is None:
-            kind = "true or false" if first["type"].startswith("bool") else "a whole number"
-            cause = f"must be {kind}, not {_shown(first['input'])}."
-        refusal = LimitExceeded if isinstance(cause, _OverLimit) else InvalidArgument
-        raise refusal(f"{name} {cause}", argument=name)
-
-    @classmethod
-    def _unknown(cls, name: str) -> str:
-        known = list(cls.model_fields)
-        if not known:
-            return f"Unknown argument {_shown(name)}. This call takes none."
-        spelled = name[:64].lower()
-        nearest = [candidate for candidate in known if candidate.endswith(f"_{spelled}")]
-        nearest += difflib.get_close_matches(spelled, known, n=1, cutoff=0)
-        return f"Unknown argument {_shown(name)}. Did you mean {nearest[0]!r}? Known: {', '.join(known)}."
-
-
-class NoArguments(Request):
-    pass
-
-
-class RememberRequest(Request):
-    """`tags`, `entry_type`, `resource` and `part_of` keep their stored value when left out."""
-
-    title: Annotated[str, _line(limits.TITLE_CHARS, required=True)]
-    content: Annotated[str, BeforeValidator(_content)]
-    # As sent: lower-casing would hide a credential from the check, yet leave most of it readable.
-    tags: Annotated[tuple[str, ...], BeforeValidator(_tags_as_sent)] | None = None
+    title: Title = ""
+    content: Content = ""
+    tags: Annotated[_TagsAsSent | None, about("Topics")] = None
     entry_type: Word = ""
-    entry_id: Id | None = None
-    force: bool = False
-    resource: Annotated[str, _line(limits.RESOURCE_CHARS)] | None = None
-    supersede: bool = False
-    part_of: Ids | None = None
-    valid_at: DayStart | None = None
-    if_revision: Word = ""
+    entry_id: Annotated[Id | None, about("The entry to update or supersede")] = None
+    force: Annotated[bool, about("Create even if a like entry exists")] = False
+    resource: Annotated[_Resource | None, about("URI or path that it is about")] = None
+    supersede: Annotated[bool, about("The fact has changed: write a new version and keep the old")] = False
+    part_of: Annotated[Ids | None, about("Ids of its project hubs")] = None
+    valid_at: Annotated[DayStart | None, about("ISO date or time it became true; default now")] = None
+    if_revision: IfRevision = ""
+
+    def refuse_secrets(self) -> None:
+        refuse_secrets(title=self.title, content=self.content, resource=self.resource or "")
+        refuse_secrets(tags="\n".join(self.tags or ()))
+
+
+class RememberRequest(AmendRequest):
+    title: Title
+    content: Content
 
 
 class TimedRequest(Request):
-    as_of: DayEnd | None = None
-    known_at: DayEnd | None = None
+    as_of: Annotated[DayEnd | None, about("ISO date or time: what was true then")] = None
+    known_at: Annotated[DayEnd | None, about("ISO date or time: what had been recorded by then")] = None
 
 
 class RecallRequest(TimedRequest):
     entry_id: Id
-    relations_limit: Annotated[int, _clamp(1, 100)] = 20
-    hops: Annotated[int, _clamp(1, 2)] = 1
-    history: bool = False
+    relations_limit: Annotated[int, _clamp(1, 100), about("Each way, up to 100")] = 20
+    hops: Annotated[int, _clamp(1, 2), about("1 or 2")] = 1
+    history: Annotated[bool, about("Add its versions and earlier texts")] = False
 
 
 class FilteredRequest(TimedRequest):
-    tags: Tags = ()
-    include_superseded: bool = False
+    tags: Annotated[Tags, about("All must match")] = ()
+    include_superseded: Annotated[bool, about("Also replaced versions")] = False
     entry_type: Word = ""
-    part_of: Ids = ()
+    part_of: Annotated[Ids, about("Hub ids; all must match")] = ()
 
 
 class SearchRequest(FilteredRequest):
     query: Annotated[str, _line(limits.QUERY_CHARS, required=True)]
-    limit: Annotated[int, _clamp(1, 100)] = 10
+    limit: Annotated[int, _clamp(1, 100), about("Up to 100")] = 10
 
 
 class ListRequest(FilteredRequest):
-    limit: Annotated[int, _clamp(1, 500)] = 50
-    cursor: Annotated[str, _line(8000)] = ""
+    limit: Annotated[int, _clamp(1, 500), about("Up to 500")] = 50
+    cursor: Annotated[str, _line(8000), about("next_cursor of the last page")] = ""
 
 
-class ForgetRequest(Request):
+class GraphRequest(FilteredRequest):
+    around: Annotated[Id | None, about("Only this entry and its neighbours")] = None
+    hops: Annotated[int, about("1 or 2")] = 1
+    max_nodes: Annotated[int, about("Above this, fold members into their hubs; 0 is no limit")] = 0
+    expand: Annotated[Ids, about("Hubs whose members stay in a collapsed graph")] = ()
+
+
+class EntryRequest(Request):
     entry_id: Id
-    purge: bool = False
 
 
-class HistoryRequest(Request):
-    entry_id: Id
+class ForgetRequest(EntryRequest):
+    purge: Annotated[bool, about("Erase its text for good, history included")] = False
 
 
-class UndoRequest(Request):
-    entry_id: Id
-    revision: Word = ""  # of the earlier text to bring back; by default the latest
-    if_revision: Word = ""
+class RetargetRequest(EntryRequest):
+    if_revision: IfRevision = ""
+
+
+class UndoRequest(EntryRequest):
+    revision: Annotated[Word, about("The earlier text to bring back; by default the latest")] = ""
+    if_revision: IfRevision = ""

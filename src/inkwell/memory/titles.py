@@ -2,22 +2,40 @@
 
 from collections.abc import Iterable
 
-from inkwell.domain.schema import Schema
+from typing_extensions import TypedDict
+
 from inkwell.domain.text import fold
-from inkwell.index.catalog import Catalog, Scope, Summary
+from inkwell.index.catalog import Scope
 from inkwell.memory.finding import scope_of
-from inkwell.memory.replies import Reply, type_name
+from inkwell.memory.reading import Reading
+from inkwell.memory.replies import Named, named
 from inkwell.memory.requests import SearchRequest
 
 _MOST_WORDS = 16
 
 
-def named(schema: Schema, entry: Summary) -> Reply:
-    return {"id": entry.id, "title": entry.title, "type": type_name(schema, entry.type)}
+class TitleMatch(Named):
+    tags: list[str]
+    hubs: list[str]
 
 
-def names_of(catalog: Catalog, schema: Schema, ids: Iterable[str]) -> dict[str, Reply]:
+class TitleMatches(TypedDict):
+    count: int
+    results: list[TitleMatch]
+
+
+class Hub(Named):
+    version_ids: list[str]
+
+
+class Hubs(TypedDict):
+    count: int
+    hubs: list[Hub]
+
+
+def names_of(reading: Reading, ids: Iterable[str]) -> dict[str, Named]:
     """By the id asked for. The current version stands in for one that is gone; unknown ids are left out."""
+    catalog, schema = reading.catalog, reading.schema
     heads = {id_: catalog.head(id_) for id_ in set(ids)}
     found = catalog.summaries({*heads, *heads.values()})
     return {
@@ -27,22 +45,22 @@ def names_of(catalog: Catalog, schema: Schema, ids: Iterable[str]) -> dict[str, 
     }
 
 
-def complete_title(catalog: Catalog, schema: Schema, request: SearchRequest) -> Reply:
-    words = fold(request.query).split()[:_MOST_WORDS]
+def complete_title(reading: Reading, request: SearchRequest) -> TitleMatches:
+    catalog, schema, words = reading.catalog, reading.schema, fold(request.query).split()[:_MOST_WORDS]
     found = catalog.titles_containing(words, scope_of(request), request.limit)
     labels = catalog.hub_labels({hub for entry in found for hub in entry.part_of})
-    results = [
-        named(schema, entry)
-        | {"tags": list(entry.tags), "hubs": [title for hub in entry.part_of if (title := labels[hub][1])]}
-        for entry in found
-    ]
+    results: list[TitleMatch] = []
+    for entry in found:
+        hubs = [title for hub in entry.part_of if (title := labels[hub][1])]
+        results.append({**named(schema, entry), "tags": list(entry.tags), "hubs": hubs})
     return {"count": len(results), "results": results}
 
 
-def list_hubs(catalog: Catalog, schema: Schema) -> Reply:
+def list_hubs(reading: Reading) -> Hubs:
+    catalog, schema = reading.catalog, reading.schema
     hubs = [hub for name in schema.hub_types for hub in catalog.page(Scope(type=name))]
     hubs.sort(key=lambda hub: fold(hub.title))
     return {
         "count": len(hubs),
-        "hubs": [named(schema, hub) | {"version_ids": catalog.chain(hub.id)} for hub in hubs],
+        "hubs": [{**named(schema, hub), "version_ids": catalog.chain(hub.id)} for hub in hubs],
     }

@@ -6,7 +6,7 @@ from inkwell.domain.entry import Entry
 from inkwell.domain.errors import Conflict, NotFound
 from inkwell.domain.versions import derive_chains, successions
 from inkwell.memory.chain_notes import with_chain_of
-from inkwell.memory.replies import Reply
+from inkwell.memory.replies import Changed
 from inkwell.memory.requests import UndoRequest
 from inkwell.memory.timeline import PastText, past_texts
 from inkwell.memory.writing import Target, Writing, not_found, require_current
@@ -15,7 +15,7 @@ from inkwell.store.durable import Step
 from inkwell.store.encode import encode
 
 
-def undo(writing: Writing, request: UndoRequest) -> Reply:
+def undo(writing: Writing, request: UndoRequest) -> Changed:
     entry_id = request.entry_id
     target = writing.target(entry_id)
     texts = list(past_texts(writing.history, entry_id))

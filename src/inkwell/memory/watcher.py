@@ -2,12 +2,12 @@
 
 import logging
 import os
-import threading
 import time
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
 
 from inkwell.memory.memory import Memory
+from inkwell.memory.worker import Worker
 from inkwell.store.entry_files import is_hidden
 from inkwell.store.mounts import delivers_no_events
 
@@ -30,20 +30,14 @@ class _Watched:
     failure: str = ""
 
 
-class Watcher:
+class Watcher(Worker):
     def __init__(self, open_memories: Callable[[], list[Memory]], *, always_poll: bool = False) -> None:
         self._open_memories = open_memories
         self._always_poll = always_poll
         self._watched: dict[Memory, _Watched] = {}
         self._roots: dict[tuple[str, int], Memory] = {}
         self._events: _Events | None = None
-        self._stop = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="inkwell-watcher", daemon=True)
-        self._thread.start()
-
-    def close(self) -> None:
-        self._stop.set()
-        self._thread.join()
+        super().__init__("watcher", self._run)
 
     def _run(self) -> None:
         while not self._stop.is_set():
@@ -133,7 +127,7 @@ class Watcher:
     def _reconcile(self, memory: Memory, touched: set[str] | None) -> list[str]:
         state = self._watched[memory]
         try:
-            changed = memory.reconcile(touched)
+            changed = memory.upkeep.reconcile(touched)
         except Exception as error:  # one memory's trouble must not end the watch over the others
             if str(error) != state.failure and memory in self._open_memories():
                 log.warning("Could not take in changes to %s: %s", memory.files.root, error)

@@ -11,7 +11,6 @@ from inkwell.index.catalog_tables import Stored
 from inkwell.index.index import Index
 from inkwell.memory.live_index import LiveIndex
 from inkwell.memory.reconcile import index_paths
-from inkwell.store.coordinator import Coordinator
 from inkwell.store.decode import printable_path, revision_of
 from inkwell.store.durable import Step, changing
 from inkwell.store.encode import encode
@@ -19,6 +18,7 @@ from inkwell.store.encoding import Unreadable
 from inkwell.store.entry_files import EntryFiles
 from inkwell.store.failures import storage_errors
 from inkwell.store.history import History
+from inkwell.store.schema_file import SchemaFile
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +39,8 @@ class Writing:
     writer: Writer
     files: EntryFiles
     history: History
+    schema_file: SchemaFile
     live: LiveIndex
-    coordinator: Coordinator
 
     def target(self, entry_id: str) -> Target | None:
         """Re-read from disk: a person may have edited, renamed or just made the file."""
@@ -89,10 +89,10 @@ class Writing:
                 self.writer.quota.admit(catalog.size(), growth_of(entry_steps))
         paths = [step.path.relative_to(self.files.root).as_posix() for step in entry_steps]
         self.files.check_present()
-        self.coordinator.announce(paths, erases=erases)
+        self.live.coordinator.announce(paths, erases=erases)
         with changing(steps, in_order=in_order):
             index_paths(self.index, self.files, paths, own_write=True)
-        self.coordinator.indexed()
+        self.live.coordinator.indexed()
 
 
 def growth_of(entry_steps: Sequence[Step]) -> Size:

@@ -8,10 +8,10 @@ from uuid import uuid4
 
 from inkwell.accounts.database import AdminDatabase
 from inkwell.replication.change_feed import LockedFeed, Position, locked_feed, newest_position
-from inkwell.store.coordinator import LOCK_WAIT_SECONDS, FolderCoordinator, lock_is_busy
+from inkwell.store.coordinator import LOCK_WAIT_SECONDS, Coordinator, lock_is_busy
 
 
-class FeedCoordinator:
+class FeedCoordinator(Coordinator):
     """A writer commits a feed row before it touches a file, and a reader that finds a row it has not indexed
     takes the lock. So the reader waits for a write in progress, and takes in what a killed writer left.
     """
@@ -21,12 +21,11 @@ class FeedCoordinator:
     def __init__(
         self, database: AdminDatabase, locks: AdminDatabase, team_id: str, folder: Path, index_folder: Path
     ) -> None:
+        super().__init__(folder)
         self._database = database
         self._locks = locks
         self._team_id = team_id
-        self._turn = threading.Lock()  # so that waiting threads need no connection each
-        # A dropped connection frees the advisory lock while its holder writes on. This one stays held.
-        self._file_lock = FolderCoordinator(folder)
+        self._feed_turn = threading.Lock()  # so that waiting threads need no connection each
         # Unknown at first: only a scan made under the lock says where in the feed an index stands.
         self._indexed: Position | None = None
         self._reached: Position | None = None
@@ -36,14 +35,15 @@ class FeedCoordinator:
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
-        if not self._turn.acquire(timeout=LOCK_WAIT_SECONDS):
+        if not self._feed_turn.acquire(timeout=LOCK_WAIT_SECONDS):
             raise lock_is_busy()
         try:
-            with locked_feed(self._locks, self._team_id) as self._feed, self._file_lock.exclusive():
+            # A dropped connection frees the advisory lock while its holder writes on. The file's stays held.
+            with locked_feed(self._locks, self._team_id) as self._feed, super().exclusive():
                 yield
         finally:
             self._writing, self._purge = None, ""
-            self._turn.release()
+            self._feed_turn.release()
 
     def announce(self, paths: Collection[str] | None, *, erases: bool = False) -> None:
         token = uuid4().hex

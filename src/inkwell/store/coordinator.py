@@ -3,9 +3,8 @@
 import json
 import threading
 from collections.abc import Collection, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol
 
 from filelock import FileLock, Timeout
 
@@ -16,30 +15,8 @@ LOCK_FILE = ".write.lock"
 LOCK_WAIT_SECONDS = 120
 
 
-class Coordinator(Protocol):
-    """Paths are relative to entries/. Only `behind` is called outside `exclusive`."""
-
-    def exclusive(self) -> AbstractContextManager[None]:
-        """The write lock: one holder among all threads and processes. It need not be re-entrant."""
-
-    def announce(self, paths: Collection[str] | None, *, erases: bool = False) -> None:
-        """Record, before any of them is touched, that these files (None: any) are about to change."""
-
-    def behind(self) -> bool:
-        """Whether a read must first catch up with writes that this index has not seen."""
-
-    def unindexed(self) -> Collection[str] | None:
-        """The announced files that this index may lack; None if it could be any."""
-
-    def must_erase(self) -> bool:
-        """After `unindexed`: whether another machine has purged text of which this index may hold traces."""
-
-    def indexed(self) -> None:
-        """The index now holds all that `unindexed` returned, and all announced since."""
-
-
-class FolderCoordinator:
-    """For processes on one machine, which share one index.
+class Coordinator:
+    """For processes on one machine, which share one index. Paths are relative to entries/.
 
     A writer killed between its file and the index leaves its announcement behind. The next holder of the
     lock indexes those files first, so it cannot supersede an entry whose successor is already on disk.
@@ -53,6 +30,7 @@ class FolderCoordinator:
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
+        """The write lock: one holder among all threads and processes. Only `behind` is called outside it."""
         if not self._turn.acquire(timeout=LOCK_WAIT_SECONDS):
             raise lock_is_busy()
         try:
@@ -69,14 +47,17 @@ class FolderCoordinator:
             self._turn.release()
 
     def announce(self, paths: Collection[str] | None, *, erases: bool = False) -> None:
+        """Record, before any of them is touched, that these files (None: any) are about to change."""
         # No fsync: after a power cut every process starts anew, and compares all files at its start.
         with storage_errors("write to the data folder"):
             self._announcement.write_text(json.dumps(None if paths is None else sorted(paths)))
 
     def behind(self) -> bool:
+        """Whether a read must first catch up with writes that this index has not seen."""
         return False
 
     def unindexed(self) -> Collection[str] | None:
+        """The announced files that this index may lack; None if it could be any."""
         try:
             return [str(path) for path in json.loads(self._announcement.read_text())]
         except FileNotFoundError:
@@ -85,9 +66,11 @@ class FolderCoordinator:
             return None
 
     def must_erase(self) -> bool:
+        """After `unindexed`: whether another machine has purged text of which this index may hold traces."""
         return False
 
     def indexed(self) -> None:
+        """The index now holds all that `unindexed` returned, and all announced since."""
         try:
             self._announcement.unlink(missing_ok=True)
         except OSError:

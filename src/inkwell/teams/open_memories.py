@@ -8,12 +8,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from inkwell.domain.access import LOCAL_TEAM
-from inkwell.domain.errors import NotFound, Unavailable
+from inkwell.domain.errors import InkwellError, NotFound, Unavailable
 from inkwell.domain.quota import Size
 from inkwell.index.models import ModelLoader
+from inkwell.index.pace import Pace
 from inkwell.memory.caretaker import Caretaker
 from inkwell.memory.memory import Memory
 from inkwell.memory.watcher import Watcher
+from inkwell.memory.worker import Worker
 from inkwell.settings import Settings
 from inkwell.store.coordinator import Coordinator
 from inkwell.store.entry_files import EntryFiles
@@ -27,18 +29,20 @@ class OpenMemories:
         # Set before the first lease, where writers on other machines have to be reckoned with.
         self.coordinator_for: Callable[[str, Path, Path], Coordinator] | None = None
         self._settings = settings
+        self.index_root = settings.index_path
+        self._pace = Pace()
         self._memories: OrderedDict[str, Memory] = OrderedDict()
         self._leases: Counter[Memory] = Counter()
         self._changed = threading.Condition()
-        self._background: list[Watcher | Caretaker] = []
+        self.workers: list[Worker] = []  # closed with the memories
         self._closed = False
 
     def start(self) -> None:
         """What a server needs and a one-off command does not: the model, the watcher and upkeep."""
         self.models.start()
-        self._background = [
+        self.workers += [
             Watcher(self.all, always_poll=self._settings.watch == "poll"),
-            Caretaker(self.all, self._settings.history_retention_days),
+            Caretaker(self.all, self._pace, self._settings.history_retention_days),
         ]
 
     @contextmanager
@@ -64,19 +68,22 @@ class OpenMemories:
         with self._changed:
             return list(self._memories.values())
 
-    @property
-    def count(self) -> int:
-        return len(self._memories)
-
     def team_ids(self) -> list[str]:
         with self._changed:
             return list(self._memories)
+
+    def pending_vectors(self) -> int:
+        pending = 0
+        for memory in self.all():
+            with suppress(InkwellError):  # closed just now, or its trouble is logged elsewhere
+                pending += memory.upkeep.pending_vectors()
+        return pending
 
     def size(self, team_id: str, folder: Path) -> Size:
         """Opens nothing: a closed memory is measured by its files."""
         if team_id in self._memories:
             with self.lease(team_id, folder) as memory:
-                return memory.size()
+                return memory.read(lambda reading: reading.catalog.size())
         files = EntryFiles(folder / "entries")
         paths = files.scan().stamps if files.root.is_dir() else {}
         total = 0
@@ -92,7 +99,7 @@ class OpenMemories:
             self._changed.wait_for(lambda: memory not in self._leases, _DRAIN_SECONDS)
         if memory:
             memory.close()
-        if team_id != LOCAL_TEAM and (outside := self.index_folder(team_id)):
+        if team_id != LOCAL_TEAM and (outside := self._index_folder(team_id)):
             shutil.rmtree(outside, ignore_errors=True)
 
     def close(self) -> None:
@@ -100,7 +107,7 @@ class OpenMemories:
         with self._changed:
             self._closed = True
             self._changed.wait_for(lambda: not self._leases, _DRAIN_SECONDS)
-        for worker in self._background:
+        for worker in self.workers:
             worker.close()
         for memory in self.all():
             memory.close()
@@ -110,10 +117,11 @@ class OpenMemories:
             raise NotFound(
                 "This memory's folder is missing. The operator can restore it, or create it empty."
             )
-        index_folder = self.index_folder(team_id) or folder / "index"
+        index_folder = self._index_folder(team_id) or folder / "index"
         memory = self._memories[team_id] = Memory(
             folder,
             self.models,
+            self._pace,
             index_folder=index_folder,
             inherited_schemas=[self._settings.data_path / "schema.json"],
             coordinator=self.coordinator_for(team_id, folder, index_folder) if self.coordinator_for else None,
@@ -121,9 +129,8 @@ class OpenMemories:
         )
         return memory
 
-    def index_folder(self, team_id: str) -> Path | None:
-        root = self._settings.index_path
-        return root if root is None or team_id == LOCAL_TEAM else root / team_id
+    def _index_folder(self, team_id: str) -> Path | None:
+        return self.index_root if not self.index_root or team_id == LOCAL_TEAM else self.index_root / team_id
 
     def _take_surplus(self) -> list[Memory]:
         excess = len(self._memories) - self._settings.max_open_bases

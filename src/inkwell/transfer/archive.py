@@ -17,13 +17,13 @@ from inkwell.domain.errors import StorageError
 from inkwell.domain.times import iso, now
 from inkwell.memory.memory import Memory
 from inkwell.memory.reconcile import Progress, no_progress
-from inkwell.memory.replies import Reply
 from inkwell.store.decode import printable_path
 from inkwell.store.encoding import Unreadable
 from inkwell.store.entry_files import EntryFiles
 from inkwell.store.failures import storage_errors
 from inkwell.store.history import History
 from inkwell.store.schema_file import packaged_schema_text
+from inkwell.transfer.report import Written
 
 ROOT = "inkwell-export"
 MANIFEST = "inkwell-export.json"
@@ -39,17 +39,17 @@ class Member:
     modified: float
 
 
-def write_archive(memory: Memory, out: IO[bytes], progress: Progress = no_progress) -> Reply:
+def write_archive(memory: Memory, out: IO[bytes], progress: Progress = no_progress) -> Written:
     """Writers wait only for the copy to a temporary file, not for compression or a slow `out`."""
     left: dict[str, str] = {}
     entries = earlier_texts = 0
     with storage_errors("write the export"), tempfile.TemporaryFile() as copy:
-        with memory.frozen(), tarfile.open(fileobj=copy, mode="w") as tar:
+        with memory.upkeep.frozen(), tarfile.open(fileobj=copy, mode="w") as tar:
             manifest = json.dumps({"format": FORMAT, "exported_at": iso(now())})
             _add(tar, Member(MANIFEST, f"{manifest}\n".encode(), now().timestamp()))
-            if not (memory.folder / SCHEMA).exists() and memory.schema_text() != packaged_schema_text():
+            if not (memory.folder / SCHEMA).exists() and memory.schema_file.text() != packaged_schema_text():
                 _add(
-                    tar, Member(SCHEMA, memory.schema_text().encode(), now().timestamp())
+                    tar, Member(SCHEMA, memory.schema_file.text().encode(), now().timestamp())
                 )  # an inherited one
             for member in folder_members(memory.folder, left, progress):
                 _add(tar, member)

@@ -3,16 +3,30 @@
 import os
 import tempfile
 from pathlib import Path
+from typing import Annotated, Literal
 
 from inkwell.domain.errors import InvalidArgument, StorageError
+from inkwell.domain.request import Request, about
 from inkwell.memory.memory import Memory
 from inkwell.memory.reconcile import Progress, no_progress
-from inkwell.memory.replies import Reply
 from inkwell.transfer.archive import write_archive
+from inkwell.transfer.report import Written
 from inkwell.transfer.vault import write_vault
 
 
-def export_to(memory: Memory, destination: Path, form: str, progress: Progress = no_progress) -> Reply:
+class ExportRequest(Request):
+    destination: Path
+    format: Annotated[
+        Literal["archive", "vault"], about("A .tar.gz that imports back losslessly, or a folder for Obsidian")
+    ] = "archive"
+
+
+class Exported(Written):
+    format: str
+    path: str
+
+
+def export_to(memory: Memory, destination: Path, form: str, progress: Progress = no_progress) -> Exported:
     """`form` is `archive` or `vault`. Nothing that exists is replaced, except an empty folder by a vault."""
     destination = destination.resolve()
     if destination.is_relative_to(memory.files.root.resolve()):

@@ -3,18 +3,18 @@
 import os
 import tarfile
 import zipfile
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 from inkwell.domain.errors import InvalidArgument, InvalidSchema, NotFound, SchemaViolation
 from inkwell.domain.ids import parse_id
 from inkwell.domain.quota import Writer
+from inkwell.domain.request import Request, about
 from inkwell.domain.schema import Schema, parse_schema
 from inkwell.domain.text import excerpt
-from inkwell.index.catalog import Catalog
 from inkwell.memory.memory import Memory
+from inkwell.memory.reading import Reading
 from inkwell.memory.reconcile import Progress, no_progress
-from inkwell.memory.replies import Reply
 from inkwell.memory.rules import unknown_type
 from inkwell.store.encoding import Unreadable, decode_text
 from inkwell.transfer.archive import MANIFEST, SCHEMA, Member, folder_members
@@ -27,7 +27,7 @@ from inkwell.transfer.ledger import FROM_ARCHIVE, Ledger
 from inkwell.transfer.markdown_folder import SUFFIXES, read_markdown
 from inkwell.transfer.mem0 import is_memory, read_memory
 from inkwell.transfer.notes import Note
-from inkwell.transfer.report import Report
+from inkwell.transfer.report import Imported, Report
 from inkwell.transfer.unpacking import archive_members, unpack
 
 _ACCEPTED = (
@@ -36,18 +36,17 @@ _ACCEPTED = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class ImportRequest:
+class ImportRequest(Request):
     source: Path
-    hub: str = ""  # an id or a title
-    entry_type: str = ""
-    dry_run: bool = False
-    revive: bool = False
+    hub: Annotated[str, about("Make the notes part of this hub: its id or title")] = ""
+    entry_type: Annotated[str, about("The type for notes that have none of the schema's")] = ""
+    dry_run: Annotated[bool, about("Say what would happen, and write nothing")] = False
+    revive: Annotated[bool, about("Also bring back notes whose entries were forgotten here")] = False
 
 
 def import_source(
     memory: Memory, request: ImportRequest, writer: Writer, progress: Progress = no_progress
-) -> Reply:
+) -> Imported:
     source, folder = request.source.resolve(), memory.folder.resolve()
     if source == folder or source.is_relative_to(folder / "entries"):
         raise InvalidArgument("That is part of this memory already. Files under entries/ need no import.")
@@ -59,8 +58,8 @@ def import_source(
     except OSError as error:
         raise InvalidArgument(f"{request.source} cannot be read: {error.strerror}. Check the path.") from None
     if members is None:
-        schema = memory.schema
-        hub = memory.read(lambda catalog: _hub_id(catalog, schema, request.hub)) if request.hub else ""
+        schema = memory.schema_file.load()
+        hub = memory.read(_hub_id, request.hub) if request.hub else ""
         notes = storable(notes, memory, report)
         receipts = identify(notes, source, landing.ledger, hub, _type_name(schema, request))
         landing.land(convert(notes, receipts, schema, report, progress), progress)
@@ -68,7 +67,7 @@ def import_source(
         raise InvalidArgument("An export comes back exactly as it was. Leave out --hub and --type.")
     else:
         _land_export(members, landing, progress)
-    return {**report.reply(), "dry_run": request.dry_run}
+    return report.reply(request.dry_run)
 
 
 def _own_export(source: Path, report: Report, progress: Progress) -> list[Member] | None:
@@ -131,8 +130,8 @@ def _json_notes(text: str, name: str, report: Report) -> list[Note]:
     return [note for record in memories for note in read_memory(record, report)] + read_graph(graph, report)
 
 
-def _hub_id(catalog: Catalog, schema: Schema, given: str) -> str:
-    entry_id = parse_id(given)
+def _hub_id(reading: Reading, given: str) -> str:
+    catalog, schema, entry_id = reading.catalog, reading.schema, parse_id(given)
     found = catalog.summaries([catalog.head(entry_id)]).values() if entry_id else catalog.titled(given)
     hubs = [hub.id for hub in found if (rule := schema.rule(hub.type)) and rule.membership_target]
     if not hubs:
@@ -171,15 +170,15 @@ def _adopt_schema(data: bytes, landing: Landing) -> None:
     memory = landing.memory
     try:
         text = decode_text(data)
-        if text == memory.schema_text():
+        if text == memory.schema_file.text():
             return
         parse_schema(text, strict=True)
     except (Unreadable, InvalidSchema) as error:
         landing.report.leave(SCHEMA, "unreadable", str(error))
         return
-    if memory.size().entries or (memory.folder / SCHEMA).exists():
+    if memory.read(lambda reading: reading.catalog.size().entries) or (memory.folder / SCHEMA).exists():
         landing.report.leave(
             SCHEMA, "schema_differs", "This memory keeps its own schema. Merge the two by hand."
         )
     elif not landing.dry_run:
-        memory.save_schema(text)
+        memory.upkeep.save_schema(text)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import NamedTuple
 
 from inkwell.domain.entry import Entry
@@ -88,9 +87,11 @@ class Landing:
             batch = items[start : start + _BATCH]
             try:
                 if self.dry_run:
-                    verdicts, self._unwritten = self.memory.read(partial(self._judge, batch))
+                    verdicts, self._unwritten = self.memory.read(
+                        lambda now, some: self._judge(some, now.catalog), batch
+                    )
                 else:
-                    verdicts = self.memory.write(partial(self._write, batch), self.writer)
+                    verdicts = self.memory.write(self._write, batch, writer=self.writer)
             except InkwellError as error:
                 if not start:
                     raise
@@ -102,7 +103,7 @@ class Landing:
                 self._tell(verdict)
             progress("Checking" if self.dry_run else "Writing", start + len(batch), len(items))
 
-    def _write(self, batch: Sequence[Incoming], writing: Writing) -> list[_Verdict]:
+    def _write(self, writing: Writing, batch: Sequence[Incoming]) -> list[_Verdict]:
         with writing.index.reading() as catalog:
             here = catalog.get_many(item.receipt.id for item in batch)
         writing.live.refresh(writing.index, [stored.path for stored in here.values()])

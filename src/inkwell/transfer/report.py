@@ -1,22 +1,45 @@
-"""What an import did, and what it left and why."""
+"""What an import or an export did, and what it left and why."""
 
 from collections import Counter
 from dataclasses import dataclass, field
 
+from typing_extensions import TypedDict
+
 from inkwell.domain.secrets import redact
 from inkwell.domain.text import one_line
-from inkwell.memory.replies import Reply
 from inkwell.store.decode import printable_path
 
-_COUNTS = ("created", "updated", "unchanged", "links", "earlier_texts")
+
+class Remark(TypedDict):
+    source: str
+    code: str
+    reason: str
+
+
+class Imported(TypedDict):
+    format: str
+    created: int
+    updated: int
+    unchanged: int
+    links: int
+    earlier_texts: int
+    left: list[Remark]
+    warnings: list[Remark]
+    dry_run: bool
+
+
+class Written(TypedDict):
+    entries: int
+    earlier_texts: int
+    left: list[Remark]
 
 
 @dataclass(slots=True)
 class Report:
     format: str = ""
     counts: Counter[str] = field(default_factory=Counter)
-    left: list[dict[str, str]] = field(default_factory=list)
-    warnings: list[dict[str, str]] = field(default_factory=list)
+    left: list[Remark] = field(default_factory=list)
+    warnings: list[Remark] = field(default_factory=list)
 
     def leave(self, where: str, code: str, reason: str) -> None:
         """`where` is a path or a line of the source; `code` is public."""
@@ -26,12 +49,21 @@ class Report:
         """For a note that comes in, less some detail."""
         self.warnings.append(_remark(where, code, reason))
 
-    def reply(self) -> Reply:
-        counts = {name: self.counts[name] for name in _COUNTS}
-        return {"format": self.format, **counts, "left": self.left, "warnings": self.warnings}
+    def reply(self, dry_run: bool) -> Imported:
+        return {
+            "format": self.format,
+            "created": self.counts["created"],
+            "updated": self.counts["updated"],
+            "unchanged": self.counts["unchanged"],
+            "links": self.counts["links"],
+            "earlier_texts": self.counts["earlier_texts"],
+            "left": self.left,
+            "warnings": self.warnings,
+            "dry_run": dry_run,
+        }
 
 
-def _remark(where: str, code: str, reason: str) -> dict[str, str]:
+def _remark(where: str, code: str, reason: str) -> Remark:
     return {
         "source": one_line(redact(printable_path(where))),
         "code": code,

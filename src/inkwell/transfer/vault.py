@@ -15,10 +15,10 @@ from inkwell.domain.text import fold, one_line
 from inkwell.index.catalog_tables import Stored
 from inkwell.memory.memory import Memory
 from inkwell.memory.reconcile import Progress, no_progress
-from inkwell.memory.replies import Reply
 from inkwell.store.decode import known_key, printable_path
 from inkwell.store.encode import encode
 from inkwell.store.encoding import Unreadable
+from inkwell.transfer.report import Remark, Written
 
 _SUPERSEDED_FOLDER = "Superseded"
 _NAME_BYTES = 150
@@ -31,10 +31,10 @@ _ANY_LINK = re.compile(
 )
 
 
-def write_vault(memory: Memory, folder: Path, progress: Progress = no_progress) -> Reply:
+def write_vault(memory: Memory, folder: Path, progress: Progress = no_progress) -> Written:
     """`folder` exists and is empty. Raises OSError if it cannot be written."""
     stored, heads, problems = memory.read(
-        lambda catalog: (list(catalog.every_entry()), catalog.heads(), catalog.files_with_problems())
+        lambda now: (list(now.catalog.every_entry()), now.catalog.heads(), now.catalog.files_with_problems())
     )
     names = _names(stored)
     for done, item in enumerate(stored, 1):
@@ -49,7 +49,7 @@ def write_vault(memory: Memory, folder: Path, progress: Progress = no_progress) 
             os.utime(file, (modified, modified))
         progress("Writing notes", done, len(stored))
     left = [
-        {"source": f"entries/{printable_path(file.path)}", "code": "unreadable", "reason": file.problem}
+        Remark(source=f"entries/{printable_path(file.path)}", code="unreadable", reason=file.problem or "")
         for file in problems
         if file.id is None
     ]

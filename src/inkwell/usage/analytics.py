@@ -3,29 +3,54 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import Annotated
 
-from inkwell.domain.schema import Schema
-from inkwell.domain.times import iso, now
-from inkwell.index.catalog import CURRENT, Catalog
-from inkwell.memory.replies import Reply, type_name
-from inkwell.memory.requests import Request
-from inkwell.memory.titles import named
-from inkwell.usage.report import DayOfCalls, UsageReport
+from pydantic import AfterValidator
+from typing_extensions import TypedDict
+
+from inkwell.domain.request import Request, about
+from inkwell.domain.times import now
+from inkwell.index.catalog import CURRENT, Summary
+from inkwell.memory.reading import Reading
+from inkwell.memory.replies import Named, named, type_name
+from inkwell.usage.report import DayOfCalls, Miss, UsageReport
 
 _MOST_LISTED = 50
-_MOST_DAYS = 366
+_Days = Annotated[int, AfterValidator(lambda days: max(1, min(days, 366)))]
 
 
 class AnalyticsRequest(Request):
-    days: int = 30
-
-    @property
-    def span(self) -> int:
-        return max(1, min(self.days, _MOST_DAYS))
+    days: Annotated[_Days, about("How many days to cover, today included; up to 366")] = 30
 
 
-def analytics(catalog: Catalog, schema: Schema, usage: UsageReport, days: int) -> Reply:
-    entries, heads = catalog.page(CURRENT), catalog.heads()
+class Day(TypedDict):
+    day: str
+    calls: int
+    errors: int
+    tools: dict[str, int]
+
+
+class Reads(Named):
+    recalls: int
+    hits: int
+
+
+class Analytics(TypedDict):
+    days: int
+    total_entries: int
+    entries_by_type: dict[str, int]
+    total_calls: int
+    total_errors: int
+    calls: list[Day]
+    total_misses: int
+    misses: list[Miss]
+    most_recalled: list[Reads]
+    total_never_recalled: int
+    never_recalled: list[Reads]
+
+
+def analytics(reading: Reading, usage: UsageReport, days: int) -> Analytics:
+    schema, entries, heads = reading.schema, reading.catalog.page(CURRENT), reading.catalog.heads()
     recalls: Counter[str] = Counter()
     hits: Counter[str] = Counter()
     for id_, reads in usage.reads.items():  # a fact keeps its readers when it is superseded
@@ -33,13 +58,12 @@ def analytics(catalog: Catalog, schema: Schema, usage: UsageReport, days: int) -
         hits[heads.get(id_, id_)] += reads.hits
     read = sorted((entry for entry in entries if recalls[entry.id]), key=lambda entry: -recalls[entry.id])
     unread = sorted((entry for entry in entries if not recalls[entry.id]), key=lambda entry: hits[entry.id])
-    most, never = (
-        [
-            named(schema, entry) | {"recalls": recalls[entry.id], "hits": hits[entry.id]}
-            for entry in some[:_MOST_LISTED]
+
+    def listed(some: list[Summary]) -> list[Reads]:
+        return [
+            {**named(schema, e), "recalls": recalls[e.id], "hits": hits[e.id]} for e in some[:_MOST_LISTED]
         ]
-        for some in (read, unread)
-    )
+
     return {
         "days": days,
         "total_entries": len(entries),
@@ -47,31 +71,21 @@ def analytics(catalog: Catalog, schema: Schema, usage: UsageReport, days: int) -
         "total_calls": sum(row.calls for row in usage.calls),
         "total_errors": sum(row.errors for row in usage.calls),
         "calls": _by_day(usage.calls, days),
-        "total_misses": sum(miss.empty + miss.low_confidence for miss in usage.misses),
-        "misses": [
-            {
-                "query": miss.query,
-                "empty": miss.empty,
-                "low_confidence": miss.low_confidence,
-                "last_at": iso(miss.last_at),
-            }
-            for miss in usage.misses[:_MOST_LISTED]
-        ],
-        "most_recalled": most,
+        "total_misses": sum(miss["empty"] + miss["low_confidence"] for miss in usage.misses),
+        "misses": list(usage.misses[:_MOST_LISTED]),
+        "most_recalled": listed(read),
         "total_never_recalled": len(unread),
-        "never_recalled": never,
+        "never_recalled": listed(unread),
     }
 
 
-def _by_day(rows: Sequence[DayOfCalls], days: int) -> list[Reply]:
+def _by_day(rows: Sequence[DayOfCalls], days: int) -> list[Day]:
     today = now().date()
-    series: dict[str, Reply] = {
-        (today - timedelta(days=ago)).isoformat(): {"calls": 0, "errors": 0, "tools": {}}
-        for ago in reversed(range(days))
-    }
+    dates = [today - timedelta(days=ago) for ago in reversed(range(days))]
+    series = {date: Day(day=date.isoformat(), calls=0, errors=0, tools={}) for date in dates}
     for row in rows:
-        if day := series.get(row.day.isoformat()):
+        if day := series.get(row.day):
             day["calls"] += row.calls
             day["errors"] += row.errors
             day["tools"][row.tool] = row.calls
-    return [{"day": day, **figures} for day, figures in series.items()]
+    return list(series.values())

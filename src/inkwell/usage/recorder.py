@@ -29,7 +29,7 @@ _QUERY_LENGTH = 300
 
 
 class UsageRecorder:
-    """An Activity. Given no database, it spools, and opens admin.db only when usage is read or has piled up."""
+    """Given no database, it spools, and opens admin.db only when usage is read or has piled up."""
 
     def __init__(self, settings: Settings, database: "AdminDatabase | None" = None) -> None:
         self._settings = settings
@@ -45,6 +45,7 @@ class UsageRecorder:
         self._next_expiry = 0.0
 
     def record(self, call: Call) -> None:
+        """Neither blocks nor raises."""
         with self._batch_lock:
             _count(call, self._batch)
             self._flush_soon()
@@ -149,16 +150,9 @@ def _count(call: Call, batch: UsageBatch) -> None:
         return
     if call.change:
         subject = "entry" if call.entry_id else "memory"
+        who = {"team_id": team_id, "team_name": call.access.team_name, "actor": call.access.author}
         batch.add_event(
-            {
-                "at": at,
-                "team_id": team_id,
-                "team_name": call.access.team_name,
-                "actor": call.access.author,
-                "action": f"{subject}.{call.change}",
-                "target": call.entry_id,
-                "detail": "",
-            }
+            {"at": at, **who, "action": f"{subject}.{call.change}", "target": call.entry_id, "detail": ""}
         )
     elif call.tool == "recall" and call.entry_id:
         batch.entries.add((team_id, call.entry_id), at, recalls=1)

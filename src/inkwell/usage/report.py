@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date
+
+from typing_extensions import TypedDict
 
 
 @dataclass(slots=True)
@@ -14,21 +16,19 @@ class DayOfCalls:
     seconds: float = 0.0
 
 
-@dataclass(frozen=True, slots=True)
-class Miss:
+class Miss(TypedDict):
     """A query, and how often it found nothing or nothing convincing."""
 
     query: str
     empty: int
     low_confidence: int
-    last_at: datetime
+    last_at: str
 
 
 @dataclass(frozen=True, slots=True)
 class EntryReads:
     recalls: int
     hits: int  # times among the results of a confident search
-    last_at: datetime
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from inkwell.accounts.database import AdminDatabase
 from inkwell.accounts.models import ApiKey, AuditEvent, Base, CallCount, EntryUse, Grant, MissedSearch
-from inkwell.domain.times import now
+from inkwell.domain.times import iso, now
 from inkwell.usage.batch import Tallies, UsageBatch
 from inkwell.usage.report import DayOfCalls, EntryReads, Miss, UsageReport
 
@@ -81,14 +81,17 @@ class UsageStore:
                 )
             )
             reads = session.execute(
-                select(EntryUse.entry_id, EntryUse.recalls, EntryUse.hits, EntryUse.last_at).where(
-                    EntryUse.team_id == team_id
-                )
+                select(EntryUse.entry_id, EntryUse.recalls, EntryUse.hits).where(EntryUse.team_id == team_id)
             )
             return UsageReport(
                 calls=[days[key] for key in sorted(days)],
-                misses=[Miss(row.query, row.empty, row.low_confidence, row.last_at) for row in misses],
-                reads={row.entry_id: EntryReads(row.recalls, row.hits, row.last_at) for row in reads},
+                misses=[
+                    Miss(
+                        query=m.query, empty=m.empty, low_confidence=m.low_confidence, last_at=iso(m.last_at)
+                    )
+                    for m in misses
+                ],
+                reads={row.entry_id: EntryReads(row.recalls, row.hits) for row in reads},
             )
 
 

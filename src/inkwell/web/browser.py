@@ -1,51 +1,44 @@
 """What every page for a browser shares: its form, its login, and failures shown as pages."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any, Generic
 from urllib.parse import parse_qsl, urlencode
 
-from anyio import CapacityLimiter, to_thread
+from anyio import to_thread
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from inkwell.domain.errors import InkwellError, LimitExceeded, Unauthorized
-from inkwell.teams.administration import Administration
-from inkwell.teams.instance import Instance
+from inkwell.operations.dispatcher import Dispatcher, H
 from inkwell.web.pages import render
 from inkwell.web.replies import routing_failure
-from inkwell.web.visitors import CSRF_FIELD, Visitor, address, browser_visitor, logged_in
+from inkwell.web.visitors import CSRF_FIELD, Visitor, address, browser_visitor
 
 _MOST_FORM_BYTES = 512 * 1024
 
 
 @dataclass
-class Visit:
-    instance: Instance
+class Visit(Generic[H]):
+    dispatcher: Dispatcher[H]
     request: Request
-    form: dict[str, str]
+    form: dict[str, str] = field(default_factory=dict)
     csrf_token: str = ""
     known: Visitor | None = None
 
     @property
-    def visitor(self) -> Visitor:
-        """Raises Unauthorized without a login, and Forbidden for a form that lacks its CSRF token."""
-        self.known = self.known or browser_visitor(self.request, self.instance, self.csrf_token)
-        return self.known
-
-    def visitor_if_any(self) -> Visitor | None:
-        """Checks no CSRF token, so it is only for showing who is logged in."""
-        return self.known or logged_in(self.request, self.instance)
-
-    @cached_property
-    def admin(self) -> Administration:
-        return Administration(self.instance, self.visitor.who)
+    def host(self) -> H:
+        return self.dispatcher.host
 
     @property
     def address(self) -> str:
         return address(self.request)
+
+    def visitor(self) -> Visitor:
+        """Blocks. Raises Unauthorized without a login, and Forbidden for a form that lacks its CSRF token."""
+        self.known = self.known or browser_visitor(self.request, self.host, self.csrf_token)
+        return self.known
 
     def show(self, template: str, error: InkwellError | None = None, **context: Any) -> Response:
         response = render(
@@ -58,32 +51,39 @@ class Visit:
         return response
 
 
+def blocking(
+    handle: Callable[[Visit[H]], Response], hashes: Callable[[Visit[H]], bool] = lambda _: False
+) -> Callable[[Visit[H]], Awaitable[Response]]:
+    """A visit that `hashes` a password waits in a queue of its own, so that a crowd takes no thread from agents."""
+
+    async def in_thread(visit: Visit[H]) -> Response:
+        queue = visit.dispatcher.lane("passwords", threads=2) if hashes(visit) else None
+        return await to_thread.run_sync(handle, visit, limiter=queue)
+
+    return in_thread
+
+
 def page_route(
-    instance: Instance,
+    dispatcher: Dispatcher[H],
     method: str,
     path: str,
-    handle: Callable[[Visit], Response],
-    *,
+    handle: Callable[[Visit[H]], Awaitable[Response]],
     back: str = "",
-    hashes: Callable[[Visit], bool] = lambda _: False,
 ) -> Route:
-    """`handle` may block. After logging in, a visitor returns to `back`, or else to this very address.
-
-    A visit that `hashes` a password waits in a queue of its own, so that a crowd takes no thread from agents.
-    """
-    queue = CapacityLimiter(2)
+    """After logging in, a visitor returns to `back`, or else to this very address."""
 
     async def answer(request: Request) -> Response:
-        visit = Visit(instance, request, {})
+        visit = Visit(dispatcher, request)
         try:
             if method == "POST":
                 visit.form = await _read_form(request)
                 visit.csrf_token = visit.form.pop(CSRF_FIELD, "")
-            return await to_thread.run_sync(handle, visit, limiter=queue if hashes(visit) else None)
+            return await handle(visit)
         except Unauthorized:
             query = request.scope["query_string"].decode(errors="replace")
             here = request.scope["path"] + (f"?{query}" if query else "")
-            return redirect("/login", next=back.format(**request.path_params) or here)
+            target = back.format(**request.path_params) or here
+            return redirect("/login") if here == "/" else redirect("/login", next=target)
         except InkwellError as error:
             return visit.show("error.html", error, code=error.http_status)
 

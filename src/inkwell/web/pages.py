@@ -2,17 +2,15 @@
 
 import re
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
 from inkwell.bundled import bundled
 from inkwell.domain.figures import FIGURES
-
-if TYPE_CHECKING:
-    from jinja2 import Environment
 
 # Where a login may lead. Browsers read `//host` and `/\host` as another site, and drop tabs and newlines first.
 OWN_PATH = re.compile(r"/(?![/\\])[^\x00-\x20\x7f]*")
@@ -36,9 +34,7 @@ class _Revalidated(StaticFiles):
 
 
 @cache
-def _templates() -> "Environment":
-    from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
+def _templates() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(bundled("templates")),
         autoescape=True,

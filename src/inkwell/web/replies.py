@@ -38,9 +38,10 @@ def error_response(error: InkwellError) -> JSONResponse:
     return JSONResponse(error.reply(), error.http_status, headers)
 
 
-async def _known_failure(_: Request, error: Exception) -> Response:
-    assert isinstance(error, InkwellError)
-    return error_response(error)
+async def _failure(_: Request, error: Exception) -> Response:
+    if isinstance(error, ClientDisconnect):
+        error = InvalidArgument("The connection closed before the body ended. Send it again.")
+    return error_response(error if isinstance(error, InkwellError) else UnexpectedFailure())
 
 
 async def routing_failure(_: Request, error: Exception) -> Response:
@@ -55,17 +56,7 @@ async def routing_failure(_: Request, error: Exception) -> Response:
     return JSONResponse({"error": message, "code": code}, error.status_code, error.headers)
 
 
-async def _hung_up(_: Request, __: Exception) -> Response:
-    return error_response(InvalidArgument("The connection closed before the body ended. Send it again."))
-
-
-async def _unexpected_failure(_: Request, __: Exception) -> Response:
-    return error_response(UnexpectedFailure())
-
-
 EXCEPTION_HANDLERS = {
-    InkwellError: _known_failure,
     HTTPException: routing_failure,
-    ClientDisconnect: _hung_up,
-    Exception: _unexpected_failure,
+    **dict.fromkeys((InkwellError, ClientDisconnect, Exception), _failure),
 }

@@ -7,11 +7,11 @@ from starlette.datastructures import URL
 from starlette.requests import HTTPConnection, Request
 from starlette.responses import Response
 
-from inkwell.accounts.principals import Principal
 from inkwell.accounts.tokens import same
-from inkwell.domain.access import Access
-from inkwell.domain.errors import Forbidden, NotFound, Unauthorized
-from inkwell.teams.instance import Instance
+from inkwell.domain.errors import Forbidden, Unauthorized
+from inkwell.domain.principal import Principal
+from inkwell.settings import Settings
+from inkwell.teams.host import Host
 from inkwell.web.guards import is_loopback
 from inkwell.web.replies import bearer_key
 
@@ -26,48 +26,30 @@ class Visitor:
     csrf_token: str = ""  # empty for a bearer key, which no other site can make a browser send
 
 
-@dataclass(frozen=True, slots=True)
-class TeamVisit:
-    visitor: Visitor
-    teams: list[str]  # the names of all that this visitor may open
-    access: Access
+def any_visitor(request: Request, host: Host) -> Visitor:
+    """Blocks, as do the others here. Raises Unauthorized, and Forbidden for a missing CSRF token."""
+    if host.anyone:
+        return Visitor(host.anyone)
+    return bearer_visitor(request, host) or browser_visitor(request, host)
 
 
-def visit_team(request: Request, instance: Instance, team: str | None = None) -> TeamVisit:
-    """Blocks. Without `team`, opens the visitor's first.
-
-    Raises Unauthorized; Forbidden for a missing CSRF token or a suspended team; NotFound for a team that
-    is not the visitor's, or if they have none; RateLimited; Unavailable.
-    """
-    visitor = bearer_visitor(request, instance) or browser_visitor(request, instance)
-    with instance.database.reading() as session:
-        teams = sorted(visitor.who.teams(session), key=lambda team: team.status != "active")
-    if not team and not teams:
-        raise NotFound(
-            "You are in no team yet. An operator can create one at /admin, and its owners can invite you."
-        )
-    access = instance.access_as(visitor.who, team or teams[0].name)
-    names = [team.name for team in teams if visitor.who.is_operator or team.status == "active"]
-    return TeamVisit(visitor, names, access)
-
-
-def require_admin_key(request: Request, instance: Instance) -> Principal:
-    """Blocks. For routes that take only the admin key, as a bearer token."""
-    visitor = bearer_visitor(request, instance)
+def require_admin_key(request: Request, host: Host) -> Principal:
+    """For routes that take only the admin key, as a bearer token."""
+    visitor = bearer_visitor(request, host)
     if not visitor or not visitor.who.is_operator:
         raise Unauthorized("This route needs the admin key. Send it as `Authorization: Bearer KEY`.")
     return visitor.who
 
 
-def bearer_visitor(request: Request, instance: Instance) -> Visitor | None:
+def bearer_visitor(request: Request, host: Host) -> Visitor | None:
     key = bearer_key(request)
-    return None if key is None else Visitor(instance.logins.by_bearer(key, address(request)))
+    return None if key is None else Visitor(host.logins.by_bearer(key, address(request)))
 
 
-def browser_visitor(request: Request, instance: Instance, form_token: str = "") -> Visitor:
-    visitor = logged_in(request, instance)
+def browser_visitor(request: Request, host: Host, form_token: str = "") -> Visitor:
+    visitor = logged_in(request, host)
     if not visitor:
-        raise Unauthorized("Log in at /login, or send a team key as `Authorization: Bearer KEY`.")
+        raise Unauthorized(host.logins.how_to_enter)
     presented = form_token or request.headers.get(CSRF_HEADER, "")
     if request.method not in _SAFE_METHODS and not same(presented, visitor.csrf_token):
         raise Forbidden(
@@ -77,9 +59,9 @@ def browser_visitor(request: Request, instance: Instance, form_token: str = "") 
     return visitor
 
 
-def logged_in(request: Request, instance: Instance) -> Visitor | None:
-    token = login_token(request, instance)
-    who = instance.logins.resume(token) if token else None
+def logged_in(request: Request, host: Host) -> Visitor | None:
+    token = login_token(request, host.settings)
+    who = host.logins.resume(token) if token else None
     # Derived from the cookie, which scripts cannot read, so it needs no storage and ends with the login.
     return Visitor(who, hmac.new(token.encode(), b"csrf", "sha256").hexdigest()) if who else None
 
@@ -88,30 +70,33 @@ def address(request: HTTPConnection) -> str:
     return request.client.host if request.client else "unknown"
 
 
-def login_token(request: Request, instance: Instance) -> str:
-    return request.cookies.get(_cookie_name(request, instance), "")
+def login_token(request: Request, settings: Settings) -> str:
+    return request.cookies.get(_cookie_name(request, settings), "")
 
 
-def set_login_cookie(response: Response, request: Request, instance: Instance, token: str) -> None:
+def set_login_cookie(response: Response, request: Request, settings: Settings, token: str) -> None:
     """An empty token removes the cookie."""
     response.set_cookie(
-        _cookie_name(request, instance),
+        _cookie_name(request, settings),
         token,
-        max_age=int(instance.logins.lifetime.total_seconds()) if token else 0,
+        max_age=int(settings.login_max_hours * 3600) if token else 0,
         httponly=True,
-        secure=_behind_tls(request, instance),
+        secure=_behind_tls(request, settings),
         # Not strict: an OAuth client sends the browser here from another site.
         samesite="lax",
     )
 
 
-def _cookie_name(request: Request, instance: Instance) -> str:
+def _cookie_name(request: Request, settings: Settings) -> str:
+    # Browsers share cookies between the ports of a host, and one person may run several dashboards.
+    name = "inkwell_login" if settings.multi_tenant else f"inkwell_dashboard_{request.url.port or ''}"
     # The prefix stops a sibling subdomain from planting a login.
-    return "__Host-inkwell_login" if _behind_tls(request, instance) else "inkwell_login"
+    return f"__Host-{name}" if _behind_tls(request, settings) else name
 
 
-def _behind_tls(request: Request, instance: Instance) -> bool:
-    """An https public URL counts, however the proxy is set up, except on a direct visit over loopback."""
-    public = URL(instance.settings.public_url)
-    direct = is_loopback(request.url.hostname or "") and request.url.netloc != public.netloc
+def _behind_tls(request: Request, settings: Settings) -> bool:
+    """An https public URL counts, however the proxy is set up, except on a visit that went past the proxy."""
+    public = URL(settings.public_url)
+    reachable = is_loopback(request.url.hostname or "") or not settings.multi_tenant  # on its own port
+    direct = reachable and request.url.netloc != public.netloc
     return request.url.scheme == "https" or (public.scheme == "https" and not direct)

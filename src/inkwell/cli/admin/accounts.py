@@ -4,20 +4,24 @@ from collections.abc import Iterator
 
 import click
 
-from inkwell.cli.admin.running import Admin, Reply, as_operator, public_url_option, required_team, table, when
+from inkwell.accounts.links import LinkState
+from inkwell.cli.admin.running import command, table, when
 from inkwell.domain.figures import relative
-from inkwell.domain.roles import MEMBER_ROLES, WRITER
+from inkwell.operations.admin import members as in_team
+from inkwell.operations.admin import people as in_instance
+from inkwell.operations.admin.links import IssuedLink
 
 _CANCELLED = "Cancelled the invitation for {name}."
+_PUBLIC_URL = [click.option("--public-url", metavar="URL", help="The server's address, for the link")]
 
 
-def _members(reply: Reply) -> Iterator[str]:
+def _members(reply: in_team.Members) -> Iterator[str]:
     empty = "The team has no members."
     yield from table(reply["members"], empty, name="name", role="role", last_login=when("last_login_at"))
-    yield from _invitations(reply)
+    yield from _invitations(reply["invitations"])
 
 
-def _people(reply: Reply) -> Iterator[str]:
+def _people(reply: in_instance.People) -> Iterator[str]:
     yield from table(
         reply["people"],
         "Nobody has an account.",
@@ -26,128 +30,42 @@ def _people(reply: Reply) -> Iterator[str]:
         last_login=when("last_login_at"),
         teams=lambda person: ", ".join(f"{team} ({role})" for team, role in person["teams"].items()),
     )
-    yield from _invitations(reply)
+    yield from _invitations(reply["invitations"])
 
 
-def _invitations(reply: Reply) -> Iterator[str]:
-    if reply["invitations"]:
+def _invitations(links: list[LinkState]) -> Iterator[str]:
+    if links:
         yield ""
-        yield from table(
-            reply["invitations"], "", invitation="id", name="name", role="role", expires=when("expires_at")
-        )
+        yield from table(links, "", invitation="id", name="name", role="role", expires=when("expires_at"))
 
 
-def _link(link: Reply) -> Iterator[str]:
+def _link(link: IssuedLink) -> Iterator[str]:
     yield f"Send this to {link['name']} privately. It works once, and expires {relative(link['expires_at'])}:"
     yield link["url"]
 
 
-def _operator(person: Reply) -> Iterator[str]:
+def _operator(person: in_instance.PersonState) -> Iterator[str]:
     yield f"{person['name']} is {'an' if person['is_operator'] else 'not an'} operator."
 
 
-@click.group()
-def members() -> None:
-    """List, invite and remove a team's people."""
-
-
-@members.command("list")
-@required_team
-@as_operator(_members)
-def list_members(admin: Admin, team: str) -> Reply:
-    """List the members and the open invitations."""
-    return admin.members.list(team)
-
-
-@members.command("invite")
-@click.argument("name")
-@required_team
-@click.option("--role", type=click.Choice(MEMBER_ROLES), default=WRITER, show_default=True)
-@public_url_option
-@as_operator(_link)
-def invite_member(admin: Admin, team: str, name: str, role: str) -> Reply:
-    """Print a one-time link to join the team."""
-    return admin.members.invite(team, name, role)
-
-
-@members.command("cancel")
-@click.argument("invitation")
-@required_team
-@as_operator(_CANCELLED)
-def cancel_member_invitation(admin: Admin, team: str, invitation: str) -> Reply:
-    """Cancel an invitation, given its id."""
-    return admin.members.cancel_invitation(team, invitation)
-
-
-@members.command("set-role")
-@click.argument("person")
-@click.argument("role", type=click.Choice(MEMBER_ROLES))
-@required_team
-@as_operator("{name} has the {role} role.")
-def set_role(admin: Admin, team: str, person: str, role: str) -> Reply:
-    """Change a member's role, or add an existing account."""
-    return admin.members.set_role(team, person, role)
-
-
-@members.command("remove")
-@click.argument("person")
-@required_team
-@as_operator("Removed {name} from the team.")
-def remove_member(admin: Admin, team: str, person: str) -> Reply:
-    """Take someone out of the team."""
-    return admin.members.remove(team, person)
-
-
-@click.group()
-def people() -> None:
-    """Manage accounts, operators and password resets."""
-
-
-@people.command("list")
-@as_operator(_people)
-def list_people(admin: Admin) -> Reply:
-    """List the accounts, and the open invitations for operators."""
-    return admin.people.list()
-
-
-@people.command("invite-operator")
-@click.argument("name")
-@public_url_option
-@as_operator(_link)
-def invite_operator(admin: Admin, name: str) -> Reply:
-    """Print a one-time link to become an operator."""
-    return admin.people.invite_operator(name)
-
-
-@people.command("cancel")
-@click.argument("invitation")
-@as_operator(_CANCELLED)
-def cancel_operator_invitation(admin: Admin, invitation: str) -> Reply:
-    """Cancel an operator's invitation, given its id."""
-    return admin.people.cancel_invitation(invitation)
-
-
-@people.command("set-operator")
-@click.argument("person")
-@click.argument("is_operator", metavar="true|false", type=bool)
-@as_operator(_operator)
-def set_operator(admin: Admin, person: str, is_operator: bool) -> Reply:
-    """Give or take the operator role."""
-    return admin.people.set_operator(person, is_operator)
-
-
-@people.command("reset-password")
-@click.argument("person")
-@public_url_option
-@as_operator(_link)
-def reset_password(admin: Admin, person: str) -> Reply:
-    """Print a one-time link to set a new password."""
-    return admin.people.reset_password(person)
-
-
-@people.command("remove")
-@click.argument("person")
-@as_operator("Removed the account of {name}.")
-def remove_person(admin: Admin, person: str) -> Reply:
-    """Remove an account, with its logins and connections."""
-    return admin.people.remove(person)
+members = click.Group(
+    help="List, invite and remove a team's people.",
+    commands={
+        "list": command(in_team.list_members, _members),
+        "invite": command(in_team.invite_member, _link, "name", own=_PUBLIC_URL),
+        "cancel": command(in_team.cancel_invitation, _CANCELLED, "invitation"),
+        "set-role": command(in_team.set_role, "{name} has the {role} role.", "person", "role"),
+        "remove": command(in_team.remove_member, "Removed {name} from the team.", "person"),
+    },
+)
+people = click.Group(
+    help="Manage accounts, operators and password resets.",
+    commands={
+        "list": command(in_instance.list_people, _people),
+        "invite-operator": command(in_instance.invite_operator, _link, "name", own=_PUBLIC_URL),
+        "cancel": command(in_instance.cancel_operator_invitation, _CANCELLED, "invitation"),
+        "set-operator": command(in_instance.set_operator, _operator, "person", "is_operator"),
+        "reset-password": command(in_instance.reset_password, _link, "person", own=_PUBLIC_URL),
+        "remove": command(in_instance.remove_person, "Removed the account of {name}.", "person"),
+    },
+)

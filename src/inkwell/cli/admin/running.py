@@ -1,8 +1,7 @@
-"""What the administrative commands share: their flags, their operator, and their tables."""
+"""What the administrative commands share: their operator, their flags, and their tables."""
 
-import functools
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
 
 import click
 
@@ -10,45 +9,40 @@ from inkwell.cli.logs import configure_logging
 from inkwell.cli.opening import open_instance
 from inkwell.cli.options import data_path_option, json_option, settings_from, together
 from inkwell.cli.output import show
+from inkwell.cli.running import Decorator, flags, given
 from inkwell.domain.figures import relative
+from inkwell.domain.principal import COMMAND_LINE
+from inkwell.operations.declaration import Operation
+from inkwell.operations.dispatcher import Dispatcher
+from inkwell.teams.instance import Instance
 
-if TYPE_CHECKING:
-    from inkwell.teams.administration import Administration
-
-    Admin = Administration
-else:
-    Admin = Any  # `inkwell --help` loads every command, and should not load SQLAlchemy
-
-Reply = dict[str, Any]
-Lines = Callable[[Reply], Iterable[str]]
-
-required_team = click.option("--team", metavar="NAME", required=True, help="The team.")
-public_url_option = click.option("--public-url", metavar="URL", help="The server's address, for the link.")
+R = TypeVar("R", bound=Mapping[str, Any])
+Row = Mapping[str, Any]
 
 
-def as_operator(lines: Lines | str) -> Callable[[Callable[..., Reply]], Callable[..., None]]:
-    """Gives the command an Administration, and prints its reply: as JSON, by `lines`, or in that template."""
+def command(
+    operation: Operation[Any, Any, R],
+    lines: Callable[[R], Iterable[str]] | str,
+    *positional: str,
+    own: Sequence[Decorator] = (),
+    without: Sequence[str] = (),
+    prepare: Callable[[Instance, dict[str, Any]], object] = lambda *_: None,
+) -> click.Command:
+    """Prints the result by `lines`, or in that template. `prepare` may change what the `own` flags gave."""
 
-    def decorate(operation: Callable[..., Reply]) -> Callable[..., None]:
-        @together(data_path_option, json_option)
-        @functools.wraps(operation)
-        def command(
-            data_path: str | None, as_json: bool, public_url: str | None = None, **arguments: Any
-        ) -> None:
-            from inkwell.accounts.principals import COMMAND_LINE
-            from inkwell.teams.administration import Administration
+    @click.command(help=operation.summary)
+    @together(flags(operation, *positional, without=without), *own, data_path_option, json_option)
+    def run(data_path: str | None, as_json: bool, public_url: str | None = None, **arguments: Any) -> None:
+        configure_logging(quiet=True)
+        with open_instance(settings_from(data_path=data_path, public_url=public_url)) as instance:
+            prepare(instance, arguments)
+            result = Dispatcher(instance).run(operation, COMMAND_LINE, given(arguments))
+        show(result, as_json, (lambda _: [lines.format_map(result)]) if isinstance(lines, str) else lines)
 
-            configure_logging(quiet=True)
-            with open_instance(settings_from(data_path=data_path, public_url=public_url)) as instance:
-                reply = operation(Administration(instance, COMMAND_LINE), **arguments)
-            show(reply, as_json, (lambda _: [lines.format_map(reply)]) if isinstance(lines, str) else lines)
-
-        return command
-
-    return decorate
+    return run
 
 
-def table(rows: Sequence[Reply], empty: str, /, **columns: Callable[[Reply], str] | str) -> Iterator[str]:
+def table(rows: Sequence[Row], empty: str, /, **columns: Callable[[Row], str] | str) -> Iterator[str]:
     """Each column is a field's name, or a function of the row."""
     if not rows:
         yield empty
@@ -63,5 +57,5 @@ def table(rows: Sequence[Reply], empty: str, /, **columns: Callable[[Reply], str
         yield "  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip()
 
 
-def when(field: str) -> Callable[[Reply], str]:
+def when(field: str) -> Callable[[Row], str]:
     return lambda row: relative(row[field])

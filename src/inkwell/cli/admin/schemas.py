@@ -1,44 +1,29 @@
 """`inkwell schema`."""
 
-from typing import BinaryIO
+from typing import Any
 
 import click
 
-from inkwell.cli.admin.running import Admin, Reply, as_operator, required_team
+from inkwell.cli.admin.running import command
 from inkwell.domain.errors import InvalidSchema
+from inkwell.operations.admin.contents import reset_schema, save_schema, show_schema
+from inkwell.store.encoding import Unreadable, decode_text
+
+_FILE = [click.argument("file", type=click.File("rb"))]
 
 
-@click.group()
-def schema() -> None:
-    """Show or replace a team's schema."""
-
-
-@schema.command("show")
-@required_team
-@as_operator(lambda reply: reply["text"].splitlines())
-def show_schema(admin: Admin, team: str) -> Reply:
-    """Print the schema that applies."""
-    return admin.contents.schema(team)
-
-
-@schema.command("set")
-@click.argument("file", type=click.File("rb"))
-@required_team
-@as_operator("Saved the schema.")
-def set_schema(admin: Admin, team: str, file: BinaryIO) -> Reply:
-    """Check a schema and give it to the team. FILE may be -."""
-    from inkwell.store.encoding import Unreadable, decode_text
-
+def _read_file(_: object, arguments: dict[str, Any]) -> None:
     try:
-        text = decode_text(file.read())
+        arguments["schema"] = decode_text(arguments.pop("file").read())
     except Unreadable as problem:
         raise InvalidSchema(f"The file cannot be read. {problem.reason}") from None
-    return admin.contents.save_schema(team, text)
 
 
-@schema.command("reset")
-@required_team
-@as_operator("The standard schema applies.")
-def reset_schema(admin: Admin, team: str) -> Reply:
-    """Discard the team's own schema."""
-    return admin.contents.reset_schema(team)
+schema = click.Group(
+    help="Show or replace a team's schema. A FILE of - is standard input.",
+    commands={
+        "show": command(show_schema, lambda reply: reply["text"].splitlines()),
+        "set": command(save_schema, "Saved the schema.", own=_FILE, without=["text"], prepare=_read_file),
+        "reset": command(reset_schema, "The standard schema applies."),
+    },
+)

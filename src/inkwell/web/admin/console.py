@@ -1,82 +1,111 @@
 """Serves the console's pages and forms."""
 
 from functools import partial
+from typing import Any
 
+from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 from starlette.routing import Route
 
 from inkwell.domain.clients import setups
-from inkwell.domain.errors import InkwellError
+from inkwell.domain.errors import InkwellError, InvalidArgument
+from inkwell.domain.request import Arguments
+from inkwell.operations.admin import audit, teams
+from inkwell.operations.declaration import AnyOperation, Download
+from inkwell.operations.dispatcher import Dispatcher
 from inkwell.teams.instance import Instance
-from inkwell.web.admin.actions import ACTIONS, Action
-from inkwell.web.admin.downloads import audit_csv
-from inkwell.web.admin.operations import run
-from inkwell.web.admin.views import ACCOUNT, AUDIT, PAGES, TEAM_AUDIT, TEAMS, Page
-from inkwell.web.browser import Visit, page_route, redirect
-from inkwell.web.login import new_password, start_login
+from inkwell.web.admin.api import arguments_of, attachment
+from inkwell.web.admin.screens import ACCOUNT, ACTIONS, AUDIT, PAGES, TEAM_AUDIT, TEAMS, Action, Page
+from inkwell.web.browser import Visit, blocking, page_route, redirect
+from inkwell.web.join import new_password
+from inkwell.web.login import start_login
 
+_AUDIT_FILTERS = ("team", "actor", "action", "target", "since", "until")
 # The address names a notice and never carries one, so no link can put words on these pages.
 _NOTICES = {action.name: action.notice for action in ACTIONS} | {
     "password": "The password is changed, and your other logins, connections and links have ended."
 }
 
 
-def console_routes(instance: Instance) -> list[Route]:
-    route = partial(page_route, instance)
+def console_routes(dispatcher: Dispatcher[Instance]) -> list[Route]:
+    route = partial(page_route, dispatcher)
     return [
         *(route("GET", page.path, partial(_show, page)) for page in PAGES),
         *(route("POST", action.path, partial(_act, action), back=action.page.path) for action in ACTIONS),
         *(route("GET", f"{page.path}.csv", _download_audit) for page in (AUDIT, TEAM_AUDIT)),
-        route("POST", ACCOUNT.path, _change_password, hashes=lambda _: True),
+        route("POST", ACCOUNT.path, _change_password),
     ]
 
 
-def _show(page: Page, visit: Visit, error: InkwellError | None = None) -> Response:
+async def _run(visit: Visit[Instance], operation: AnyOperation, given: Arguments, path: Arguments) -> Any:
+    visitor = visit.known or await run_in_threadpool(visit.visitor)
+    return await visit.dispatcher.call(operation, visitor.who, arguments_of(operation, path, given))
+
+
+async def _render(visit: Visit[Instance], template: str, team: str | None, **context: Any) -> Response:
+    shown = await _run(visit, teams.show_team, {}, {"team": team}) if team else None
+    host = visit.host
+    context |= {"mcp_url": host.mcp_url, "oauth": host.offers_oauth, "defaults": host.fair_use.defaults}
+    return await run_in_threadpool(visit.show, f"console/{template}.html", team=shown, **context)
+
+
+async def _show(page: Page, visit: Visit[Instance], error: InkwellError | None = None) -> Response:
+    await run_in_threadpool(visit.visitor)
     team = visit.request.path_params.get("team")
-    context = page.load(visit, team=team) if team else page.load(visit)
-    return visit.show(
-        f"console/{page.template}.html",
-        context.pop("error", error),
-        visitor=visit.visitor,
-        tab=page.template,
-        team=visit.admin.teams.show(team) if team else None,
-        notice=_NOTICES.get(visit.request.query_params.get("done", ""), ""),
-        **context,
+    path = {"team": team} if team else {}
+    if page.shows is audit.list_events:
+        context = await _filtered_events(visit, path)
+    else:
+        context = await _run(visit, page.shows, {}, path) if page.shows else {}
+    notice = _NOTICES.get(visit.request.query_params.get("done", ""), "")
+    return await _render(
+        visit, page.template, team, tab=page.template, notice=notice, **{"error": error} | context
     )
 
 
-def _act(action: Action, visit: Visit) -> Response:
-    admin, path = visit.admin, visit.request.path_params
+async def _filtered_events(visit: Visit[Instance], path: Arguments) -> dict[str, Any]:
+    query = visit.request.query_params
+    filters = {
+        name: text for name in _AUDIT_FILTERS if name not in path and (text := query.get(name, "").strip())
+    }
     try:
-        reply = run(action.operation, admin, path, visit.form)
+        found = await _run(visit, audit.list_events, filters | {"cursor": query.get("cursor", "")}, path)
+    except InvalidArgument as error:
+        found = await _run(visit, audit.list_events, {}, path) | {"error": error}
+    return {**found, "filters": filters, "paged": bool(query.get("cursor"))}
+
+
+async def _act(action: Action, visit: Visit[Instance]) -> Response:
+    who, path = (await run_in_threadpool(visit.visitor)).who, visit.request.path_params
+    try:
+        result = await _run(visit, action.operation, visit.form, path)
     except InkwellError as error:
-        return _show(action.page, visit, error)
-    if isinstance(reply, Response):
-        return reply
+        return await _show(action.page, visit, error)
+    if isinstance(result, Download):
+        return attachment(result)
     if not action.reveals:
         # Someone who has changed their own role may have lost the page they were on.
-        page = TEAMS if path.get("person", "") == admin.who.person_id else action.then or action.page
+        page = TEAMS if path.get("person", "") == who.person_id else action.then or action.page
         return redirect(page.path.format(**path), done=action.name)
-    team = path.get("team") or (reply["name"] if "api_key" in reply else None)
-    return visit.show(
-        f"console/{action.reveals}.html",
-        tab=action.page.template,
-        team=admin.teams.show(team) if team else None,
-        made=reply,
-        setups=setups(visit.instance.mcp_url, reply.get("api_key", "")),
+    team = path.get("team") or (result["name"] if "api_key" in result else None)
+    recipes = setups(visit.host.mcp_url, result.get("api_key", ""))
+    return await _render(visit, action.reveals, team, tab=action.page.template, made=result, setups=recipes)
+
+
+async def _download_audit(visit: Visit[Instance]) -> Response:
+    return attachment(
+        await _run(visit, audit.export_events, visit.request.query_params, visit.request.path_params)
     )
 
 
-def _download_audit(visit: Visit) -> Response:
-    response: Response = run(audit_csv, visit.admin, visit.request.path_params, visit.request.query_params)
-    return response
+async def _change_password(visit: Visit[Instance]) -> Response:
+    who, current = (await run_in_threadpool(visit.visitor)).who, visit.form.get("current", "")
 
+    def change(visit: Visit[Instance]) -> Response:
+        changed = visit.host.logins.change_password(who, current, new_password(visit), visit.address)
+        return start_login(visit, changed, f"{ACCOUNT.path}?done=password")
 
-def _change_password(visit: Visit) -> Response:
-    who = visit.visitor.who
     try:
-        current = visit.form.get("current", "")
-        who = visit.instance.logins.change_password(who, current, new_password(visit), visit.address)
+        return await blocking(change, lambda _: True)(visit)
     except InkwellError as error:
-        return _show(ACCOUNT, visit, error)
-    return start_login(visit, who, f"{ACCOUNT.path}?done=password")
+        return await _show(ACCOUNT, visit, error)

@@ -1,40 +1,17 @@
-"""The OpenAPI document. Arguments come from the operations' own request models."""
+"""The OpenAPI document, derived from the operations' requests and results."""
 
 from functools import cache
 from typing import Any
 
-from inkwell import __version__
-from inkwell.web.api.endpoints import ENDPOINTS, Endpoint
-from inkwell.web.api.reply_shapes import ERROR, REPLIES, Shape
+from pydantic import TypeAdapter
+from typing_extensions import TypedDict
 
-_ARGUMENTS = {
-    "around": "Only this entry and its neighbours.",
-    "as_of": "What was true at this ISO timestamp, or at the end of this day (UTC).",
-    "content": "Markdown. Link to other entries with [label](kb://<id>).",
-    "cursor": "The next_cursor of the page before.",
-    "days": "How many days to cover, today included; up to 366.",
-    "entry_id": "The entry to update or supersede.",
-    "entry_type": "One of the schema's types.",
-    "expand": "Hubs whose members stay in a collapsed graph.",
-    "force": "Create even if an entry of this title, or this very fact, exists.",
-    "history": "Add the entry's versions and earlier texts.",
-    "hops": "1, or 2 to follow links one step further.",
-    "if_revision": "Fail with a conflict unless the entry is still at this revision.",
-    "include_superseded": "Take in old versions too.",
-    "known_at": "What had been recorded by this ISO timestamp, or by the end of this day (UTC).",
-    "limit": "The most items to return; clamped.",
-    "max_nodes": "With more nodes than this, fold members into their hubs. 0 is no limit.",
-    "part_of": "Ids of hubs. As a filter, all must match.",
-    "purge": "Erase the text from history and the index too. This cannot be undone.",
-    "query": "Words or a question.",
-    "relations_limit": "The most relations in each direction; up to 100.",
-    "resource": "A URI or path that the entry is about. An empty one clears it.",
-    "revision": "The earlier text to bring back; by default the latest.",
-    "supersede": "Write a new version, and keep the old one as history.",
-    "tags": "As a filter, all must match.",
-    "title": "One line that states the fact.",
-    "valid_at": "When the fact became true; by default now.",
-}
+from inkwell import __version__
+from inkwell.operations.declaration import AnyOperation, flat_arguments
+from inkwell.web.api.session import Session
+
+Shape = dict[str, Any]
+
 _TEAM = {
     "name": "team",
     "in": "query",
@@ -44,12 +21,19 @@ _TEAM = {
 _ID = {"name": "id", "in": "path", "required": True, "schema": {"type": "string", "format": "uuid"}}
 
 
+class Error(TypedDict):
+    error: str
+    code: str
+
+
 @cache
-def openapi_document() -> dict[str, Any]:
-    paths: dict[str, dict[str, Any]] = {}
-    for endpoint in ENDPOINTS:
-        paths.setdefault(endpoint.path, {})[endpoint.method.lower()] = _with_arguments(endpoint)
-    paths["/api/session"] = {"get": _operation("session", "Say who is calling and what they may do")}
+def openapi_document(operations: tuple[AnyOperation, ...]) -> Shape:
+    paths: dict[str, Shape] = {}
+    for operation in operations:
+        paths.setdefault(operation.path, {})[operation.method.lower()] = _with_arguments(operation)
+    paths["/api/session"] = {
+        "get": _described("session", "Say who is calling and what they may do.", Session)
+    }
     return {
         "openapi": "3.1.0",
         "info": {
@@ -61,54 +45,59 @@ def openapi_document() -> dict[str, Any]:
         "paths": paths,
         "components": {
             "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
-            "schemas": {"Error": ERROR},
+            "schemas": {"Error": _shape_of(Error)},
         },
     }
 
 
-def _operation(name: str, summary: str) -> dict[str, Any]:
+def _described(name: str, summary: str, result: type) -> Shape:
     return {
         "operationId": name,
         "summary": summary,
         "parameters": [_TEAM],
         "responses": {
-            "200": {"description": "Done.", **_json(REPLIES[name])},
+            "200": {"description": "Done.", **_json(_shape_of(result))},
             "default": {"description": "Refused or failed.", **_json({"$ref": "#/components/schemas/Error"})},
         },
     }
 
 
-def _with_arguments(endpoint: Endpoint) -> dict[str, Any]:
-    operation = _operation(endpoint.name, endpoint.summary)
-    model = endpoint.request.model_json_schema()
-    fields = {name: _field(name, shape) for name, shape in model["properties"].items()}
-    if "{id}" in endpoint.path:
-        operation["parameters"].append(_ID)
+def _with_arguments(operation: AnyOperation) -> Shape:
+    described = _described(operation.name, operation.summary, operation.result)
+    fields = flat_arguments(operation.request)
+    if "{id}" in operation.path:
+        described["parameters"].append(_ID)
         del fields["entry_id"]
-    required = [name for name in model.get("required", ()) if name in fields and not endpoint.all_optional]
-    if endpoint.has_body:
+    required = [name for name in operation.request.required() if name in fields]
+    if operation.method in ("POST", "PATCH"):
         body = {"type": "object", "properties": fields, "required": required, "additionalProperties": False}
-        return operation | {"requestBody": {"required": bool(required), **_json(body)}}
-    operation["parameters"] += [
+        return described | {"requestBody": {"required": bool(required), **_json(body)}}
+    described["parameters"] += [
         {
             "name": "q" if name == "query" else name,
             "in": "query",
             "required": name in required,
-            "description": shape.pop("description"),
             "schema": shape,
         }
         for name, shape in fields.items()
     ]
-    return operation
+    return described
 
 
-def _field(name: str, shape: Shape) -> Shape:
-    """Without the null alternative, and without a date-time format, as a bare date will do too."""
-    plain = shape.get("anyOf", [shape])[0]
-    default = {"default": shape["default"]} if shape.get("default") else {}
-    kept = {key: plain[key] for key in ("type", "items") if key in plain}
-    return kept | default | {"description": _ARGUMENTS[name]}
+def _shape_of(result: type) -> Shape:
+    """With each $ref written out, so that a reply's schema stands alone."""
+    shape = TypeAdapter(result).json_schema(mode="serialization")
+    parts = shape.pop("$defs", {})
+
+    def whole(node: Any) -> Any:
+        if isinstance(node, dict) and "$ref" in node:
+            return whole(parts[node["$ref"].rpartition("/")[2]])
+        if isinstance(node, dict):
+            return {key: whole(value) for key, value in node.items()}
+        return [whole(item) for item in node] if isinstance(node, list) else node
+
+    return dict(whole(shape))
 
 
-def _json(shape: Shape) -> dict[str, Any]:
+def _json(shape: Shape) -> Shape:
     return {"content": {"application/json": {"schema": shape}}}

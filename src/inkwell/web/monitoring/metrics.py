@@ -1,7 +1,6 @@
 """The figures of one process, for Prometheus. No label names a team, so the number of series is bounded."""
 
 import threading
-from contextlib import suppress
 
 from prometheus_client import (
     CollectorRegistry,
@@ -14,8 +13,7 @@ from prometheus_client import (
 )
 
 from inkwell import __version__
-from inkwell.domain.errors import InkwellError
-from inkwell.teams.open_memories import OpenMemories
+from inkwell.teams.host import Host
 from inkwell.usage.call import Call
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
@@ -23,8 +21,9 @@ _COUNTING_SECONDS = 2
 
 
 class Metrics:
-    def __init__(self, memories: OpenMemories) -> None:
-        self._memories = memories
+    def __init__(self, host: Host) -> None:
+        memories = self._memories = host.memories
+        host.observers.append(self._observe)
         self._counting = threading.Lock()
         registry = self._registry = CollectorRegistry()
         self._calls = Counter("inkwell_calls", "Calls, failed ones included.", ["tool"], registry=registry)
@@ -36,7 +35,7 @@ class Metrics:
         self.failed_logins = Counter("inkwell_failed_logins", "Wrong passwords and keys.", registry=registry)
         self._pending = Gauge("inkwell_pending_vectors", "Entries that await a vector.", registry=registry)
         Gauge("inkwell_open_bases", "Memories that are open.", registry=registry).set_function(
-            lambda: memories.count
+            lambda: len(memories.all())
         )
         Gauge("inkwell_model_loaded", "1 while search is by meaning too.", registry=registry).set_function(
             lambda: memories.models.embedder is not None
@@ -44,7 +43,7 @@ class Metrics:
         Info("inkwell_build", "The release.", registry=registry).info({"version": __version__})
         ProcessCollector(namespace="inkwell", registry=registry)
 
-    def observe(self, call: Call) -> None:
+    def _observe(self, call: Call) -> None:
         self._calls.labels(call.tool).inc()
         self._seconds.labels(call.tool).observe(call.seconds)
         if call.error:
@@ -60,10 +59,6 @@ class Metrics:
 
     def _count_pending(self) -> None:
         try:
-            pending = 0
-            for memory in self._memories.all():
-                with suppress(InkwellError):  # closed just now, or its trouble is logged elsewhere
-                    pending += memory.pending_vectors()
-            self._pending.set(pending)
+            self._pending.set(self._memories.pending_vectors())
         finally:
             self._counting.release()

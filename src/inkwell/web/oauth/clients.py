@@ -1,6 +1,7 @@
 """Registered clients, as the SDK's handlers see them."""
 
 import base64
+import re
 from typing import Any
 from urllib.parse import unquote, urlencode, urlsplit
 
@@ -18,18 +19,7 @@ _MOST_REDIRECTS = 10
 _LONGEST_REDIRECT = 1000
 _GRANT_TYPES = ("authorization_code", "refresh_token")
 # Native apps use schemes of their own, so only those with a meaning to browsers can be ruled out.
-_BROWSER_SCHEMES = (
-    "about",
-    "blob",
-    "data",
-    "file",
-    "filesystem",
-    "ftp",
-    "javascript",
-    "vbscript",
-    "ws",
-    "wss",
-)
+_BROWSER_SCHEMES = re.compile("about|blob|data|file|filesystem|ftp|javascript|vbscript|wss?")
 
 
 class Client(OAuthClientInformationFull):
@@ -113,7 +103,12 @@ def _is_safe_redirect(uri: str) -> bool:
         parts = urlsplit(uri)
     except ValueError:
         return False
-    if len(uri) > _LONGEST_REDIRECT or "#" in uri or "@" in parts.netloc or parts.scheme in _BROWSER_SCHEMES:
+    if (
+        len(uri) > _LONGEST_REDIRECT
+        or "#" in uri
+        or "@" in parts.netloc
+        or _BROWSER_SCHEMES.fullmatch(parts.scheme)
+    ):
         return False
     return parts.scheme != "http" or is_loopback(parts.hostname or "")
 

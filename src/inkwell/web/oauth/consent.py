@@ -10,10 +10,13 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from inkwell.accounts.oauth_clients import OAuthClients
+from inkwell.accounts.principals import teams_of
 from inkwell.domain.errors import InkwellError, InvalidArgument
 from inkwell.domain.roles import READER, WRITER, lesser
+from inkwell.operations.admin.grants import give_grant
+from inkwell.operations.dispatcher import Dispatcher
 from inkwell.teams.instance import Instance
-from inkwell.web.browser import Visit, page_route, redirect
+from inkwell.web.browser import Visit, blocking, page_route, redirect
 from inkwell.web.oauth.clients import Client, destination, is_on_this_computer
 from inkwell.web.oauth.provider import CODE_CHALLENGE
 from inkwell.web.pages import render
@@ -32,8 +35,11 @@ class _Request:
     role: str  # the most that the client asked for
 
 
-def consent_routes(instance: Instance) -> list[Route]:
-    return [page_route(instance, "GET", "/consent", _ask), page_route(instance, "POST", "/consent", _answer)]
+def consent_routes(dispatcher: Dispatcher[Instance]) -> list[Route]:
+    return [
+        page_route(dispatcher, "GET", "/consent", blocking(_ask)),
+        page_route(dispatcher, "POST", "/consent", blocking(_answer)),
+    ]
 
 
 def send_back(target: str) -> Response:
@@ -45,8 +51,12 @@ def send_back(target: str) -> Response:
     return render("login/refused.html", status=400, error=error, target=target, destination=destination(uri))
 
 
-def _ask(visit: Visit, error: InkwellError | None = None) -> Response:
-    teams = visit.admin.grants.choices()
+def _ask(visit: Visit[Instance], error: InkwellError | None = None) -> Response:
+    who = visit.visitor().who
+    with visit.host.database.reading() as session:
+        teams = {
+            team.name: who.role_in(team.id) for team in teams_of(session, who) if team.status == "active"
+        }
     request = _read(visit)
     response = visit.show(
         "login/consent.html",
@@ -62,8 +72,8 @@ def _ask(visit: Visit, error: InkwellError | None = None) -> Response:
     return response
 
 
-def _answer(visit: Visit) -> Response:
-    grants, request = visit.admin.grants, _read(visit)
+def _answer(visit: Visit[Instance]) -> Response:
+    who, request = visit.visitor().who, _read(visit)
     answer = {"error": "access_denied"}
     if visit.form.get("decision") == "allow":
         remembered = {
@@ -72,24 +82,24 @@ def _answer(visit: Visit) -> Response:
             "redirect_uri_provided_explicitly": request.redirect_uri_given,
         }
         role = lesser(WRITER if visit.form.get("role") == WRITER else READER, request.role)
+        consent = {"team": visit.form.get("team", ""), "role": role, "client_id": request.client.client_id}
         try:
-            team, client_id = visit.form.get("team", ""), request.client.client_id
-            answer = {"code": grants.give(team, role, client_id, visit.instance.mcp_url, remembered)}
+            answer = {"code": visit.dispatcher.run(give_grant, who, consent | {"remembered": remembered})}
         except InkwellError as error:
             return _ask(visit, error)
-    issuer = visit.instance.public_url
+    issuer = visit.host.public_url
     return redirect(
         construct_redirect_uri(str(request.redirect_uri), **answer, state=request.state, iss=issuer)
     )
 
 
-def _read(visit: Visit) -> _Request:
+def _read(visit: Visit[Instance]) -> _Request:
     """Anyone can write this address, so nothing that /authorize checked is taken on trust."""
     query = visit.request.query_params
     refusal = InvalidArgument(
         "This request to connect is not valid, or has lapsed. Start again from the client."
     )
-    row = OAuthClients(visit.instance.database).find(query.get("client_id", ""))
+    row = OAuthClients(visit.host.database).find(query.get("client_id", ""))
     if row is None or not CODE_CHALLENGE.fullmatch(query.get("code_challenge", "")):
         raise refusal
     client, given = Client.of(row), query.get("redirect_uri")

@@ -19,6 +19,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from inkwell.domain.roles import WRITER
+from inkwell.operations.dispatcher import Dispatcher
 from inkwell.teams.instance import Instance
 from inkwell.web.oauth.clients import HashedSecretAuthenticator
 from inkwell.web.oauth.consent import consent_routes, send_back
@@ -32,7 +33,8 @@ _REGISTRATION = ClientRegistrationOptions(enabled=True, default_scopes=SCOPES[WR
 Handler = Callable[[Request], Awaitable[Response]]
 
 
-def oauth_routes(instance: Instance) -> list[Route]:
+def oauth_routes(dispatcher: Dispatcher[Instance]) -> list[Route]:
+    instance = dispatcher.host
     provider = Provider(instance)
     authenticator = HashedSecretAuthenticator(provider)
 
@@ -63,7 +65,7 @@ def oauth_routes(instance: Instance) -> list[Route]:
         _for_clients("POST", "/token", token),
         _for_clients("POST", "/revoke", RevocationHandler(provider, authenticator).handle),
         Route("/authorize", authorize),
-        *consent_routes(instance),
+        *consent_routes(dispatcher),
     ]
 
 

@@ -1,0 +1,39 @@
+"""Who is asking, and what role that gives them in a team."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from inkwell.domain.roles import OPERATOR, at_least
+
+
+@dataclass(frozen=True, slots=True)
+class Principal:
+    name: str
+    is_operator: bool = False
+    roles: Mapping[str, str] = field(default_factory=dict)  # by team id
+    person_id: str | None = None
+    key_id: str | None = None
+    admin_fingerprint: str | None = None
+    password_hash: str = field(default="", repr=False)
+
+    def role_in(self, team_id: str) -> str | None:
+        return OPERATOR if self.is_operator else self.roles.get(team_id)
+
+    def holds(self, team_id: str, needed: str) -> bool:
+        role = self.role_in(team_id)
+        return role is not None and at_least(role, needed)
+
+    def backing(self) -> dict[str, str | None]:
+        """The columns of a `Backed` row that stands on this principal's credential."""
+        return {
+            "person_id": self.person_id,
+            "key_id": self.key_id,
+            "admin_fingerprint": self.admin_fingerprint,
+        }
+
+    def backs(self, row: object) -> bool:
+        return all(getattr(row, column) == value for column, value in self.backing().items())
+
+
+# Whoever can run the command line on the data folder holds all of it anyway.
+COMMAND_LINE = Principal("command line", is_operator=True)

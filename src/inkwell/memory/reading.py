@@ -1,0 +1,24 @@
+"""What a question may look at. The catalog and the search index show one moment."""
+
+from dataclasses import dataclass
+
+from inkwell.domain.schema import Schema
+from inkwell.index.catalog import Catalog
+from inkwell.index.index import Index
+from inkwell.store.entry_files import EntryFiles
+from inkwell.store.history import History
+from inkwell.store.schema_file import SchemaFile
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    catalog: Catalog
+    index: Index
+    files: EntryFiles
+    history: History
+    schema_file: SchemaFile
+
+    @property
+    def schema(self) -> Schema:
+        """Loaded on demand, so that a broken schema.json stops only what needs it."""
+        return self.schema_file.load()

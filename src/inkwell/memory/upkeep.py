@@ -1,0 +1,94 @@
+"""Work on a memory as a whole: its index, its vectors, its schema, and many files at once."""
+
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import datetime
+
+from inkwell.domain.errors import StorageError
+from inkwell.index.index import Index
+from inkwell.memory.live_index import LiveIndex
+from inkwell.memory.reconcile import Progress, no_progress
+from inkwell.store.entry_files import is_entry_path
+from inkwell.store.failures import storage_errors
+from inkwell.store.history import History
+from inkwell.store.schema_file import SchemaFile
+
+_EMBEDDING_BATCH = 256
+
+
+@dataclass(frozen=True, slots=True)
+class Upkeep:
+    _live: LiveIndex
+    _history: History
+    _schema_file: SchemaFile
+    read_only: bool
+
+    def rebuild(self, progress: Progress = no_progress) -> None:
+        self._live.models.start()
+        self._live.rebuild(progress)
+
+    def reconcile(self, touched: Collection[str] | None = None) -> list[str]:
+        """Take in changes made by hand, to the files or folders `touched` or to any. Returns their paths."""
+
+        def run(index: Index) -> list[str]:
+            with index.reading() as catalog:
+                everything = touched is None or any(
+                    (self._live.files.root / path).is_dir() or catalog.has_files_under(path)
+                    for path in touched
+                )
+            among = None if everything else [path for path in touched or () if is_entry_path(path)]
+            return self._live.reconcile(index, among, patient=True)
+
+        return self._live.use(run)
+
+    def reread(self) -> None:
+        """Compare every file by its bytes, whatever its stamp says."""
+        self._live.use(lambda index: self._live.reconcile(index, by_content=True))
+
+    def complete_vectors(self, progress: Progress = no_progress) -> None:
+        """Wait for the model, and embed all that lacks a vector."""
+        if self._live.models.wait() is None:
+            return
+        done, total = 0, self.pending_vectors()
+        for embedded in self._live.pace.bulk(iter(lambda: self.embed_pending(_EMBEDDING_BATCH), 0)):
+            done += embedded
+            progress("Embedding", min(done, total), total)
+
+    def embed_pending(self, most: int) -> int:
+        return self._live.use(lambda index: index.search.embed_pending(most))
+
+    def pending_vectors(self) -> int:
+        def count(index: Index) -> int:
+            with self._live.reading(index) as catalog:
+                return index.search.pending(catalog.db)
+
+        return self._live.use(count)
+
+    def prune_history(self, before: datetime) -> None:
+        if not self.read_only:
+            with self.frozen(), storage_errors("remove old history"):
+                self._history.prune(before)
+
+    def save_schema(self, text: str | None) -> None:
+        self.require_writable()
+        with self.frozen():
+            self._schema_file.save(text)
+
+    def replace_files(self, replace: Callable[[], None]) -> None:
+        """Run a change to any number of files under the write lock. Its next holder indexes them."""
+        self.require_writable()
+        with self.frozen():
+            self._live.coordinator.announce(None)
+            replace()
+
+    def frozen(self) -> AbstractContextManager[None]:
+        """Hold off every writer, as for a consistent copy of the folder."""
+        return self._live.exclusive()
+
+    def require_writable(self) -> None:
+        if self.read_only:
+            raise StorageError(
+                "The data folder is read-only for this server. Nothing was changed. "
+                "Make it writable for the server's user, then restart."
+            )

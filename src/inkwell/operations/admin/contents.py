@@ -1,0 +1,88 @@
+"""What a team's owners may do to its memory as a whole: change its schema, and take a copy."""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+from typing_extensions import TypedDict
+
+from inkwell.accounts.audit_log import audit
+from inkwell.domain.errors import InvalidArgument
+from inkwell.domain.roles import OWNER
+from inkwell.domain.text import clean
+from inkwell.domain.times import now
+from inkwell.memory.memory import Memory
+from inkwell.operations.admin.call import AdminCall, OnTeam
+from inkwell.operations.declaration import Download, operation
+from inkwell.store.failures import storage_errors
+from inkwell.transfer.archive import write_archive
+
+
+def _schema_text(schema: object) -> str:
+    if not isinstance(schema, str | dict):
+        raise InvalidArgument("schema must be the schema's JSON object, or its text.")
+    return clean(
+        schema if isinstance(schema, str) else json.dumps(schema, indent=2, ensure_ascii=False) + "\n"
+    )
+
+
+class NewSchema(OnTeam):
+    text: Annotated[str, BeforeValidator(_schema_text), Field(alias="schema")]
+
+
+class SchemaText(TypedDict):
+    text: str
+    custom: bool
+
+
+@operation(OWNER, "GET /teams/{team}/schema")
+def show_schema(call: AdminCall, request: OnTeam) -> SchemaText:
+    """Show the schema that applies."""
+    with _opened(call) as memory:
+        return _schema_of(memory)
+
+
+@operation(OWNER, "PUT /teams/{team}/schema")
+def save_schema(call: AdminCall, request: NewSchema) -> SchemaText:
+    """Check a schema and give it to the team."""
+    with _opened(call, "schema.saved") as memory:
+        memory.upkeep.save_schema(request.text)
+    return _schema_of(memory)
+
+
+@operation(OWNER, "DELETE /teams/{team}/schema")
+def reset_schema(call: AdminCall, request: OnTeam) -> SchemaText:
+    """Discard the team's own schema."""
+    with _opened(call, "schema.reset") as memory:
+        memory.upkeep.save_schema(None)
+    return _schema_of(memory)
+
+
+@operation(OWNER, "GET /teams/{team}/export")
+def export_team(call: AdminCall, request: OnTeam) -> Download:
+    """Pack the team's memory as an archive."""
+    # Through a file, so that a slow download does not hold up the team's writers.
+    with storage_errors("write the export"), ExitStack() as on_failure:
+        archive = on_failure.enter_context(tempfile.TemporaryFile())
+        with _opened(call, "memory.exported") as memory:
+            write_archive(memory, archive)
+        on_failure.pop_all()
+    return Download(f"{request.team}-{now():%Y-%m-%d}.tar.gz", "application/gzip", archive)
+
+
+@contextmanager
+def _opened(call: AdminCall, audited_as: str = "") -> Iterator[Memory]:
+    call.commit()
+    access = call.instance.access_as(call.who, call.team.name)
+    with call.instance.memories.lease(access.team_id, access.folder) as memory:
+        yield memory
+    if audited_as:
+        with call.instance.database.writing() as session:
+            audit(session, call.who.name, audited_as, call.team, call.team.name)
+
+
+def _schema_of(memory: Memory) -> SchemaText:
+    return {"text": memory.schema_file.text(), "custom": (memory.folder / "schema.json").exists()}

@@ -1,0 +1,78 @@
+"""A team's keys. `key` is a key's id, or the name of a working one."""
+
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import BeforeValidator
+from typing_extensions import TypedDict
+
+from inkwell.accounts import inputs, keys
+from inkwell.accounts.keys import IssuedKey, KeyState, key_state
+from inkwell.domain.errors import Conflict
+from inkwell.domain.request import about
+from inkwell.domain.roles import OWNER, WRITER
+from inkwell.domain.times import now
+from inkwell.operations.admin.call import AdminCall, AgentRole, Label, OnTeam
+from inkwell.operations.declaration import operation
+
+
+class NewKey(OnTeam):
+    name: Label
+    role: AgentRole = WRITER
+    expires: Annotated[
+        datetime | None, BeforeValidator(inputs.expiry), about("Such as 90d or 2030-01-31")
+    ] = None
+
+
+class OnKey(OnTeam):
+    key: str
+
+
+class Rotation(OnKey):
+    overlap: Annotated[object, about("How long the old key keeps working")] = "24h"
+
+
+class Keys(TypedDict):
+    count: int
+    keys: list[KeyState]
+
+
+class RotatedKey(IssuedKey):
+    previous: KeyState
+
+
+@operation(OWNER, "GET /teams/{team}/keys")
+def list_keys(call: AdminCall, request: OnTeam) -> Keys:
+    """List the keys, working ones first."""
+    found = sorted(keys.keys_of(call.session, call.team), key=lambda key: not key.works)
+    return {"count": len(found), "keys": [key_state(key) for key in found]}
+
+
+@operation(OWNER, "POST /teams/{team}/keys", status=201)
+def create_key(call: AdminCall, request: NewKey) -> IssuedKey:
+    """Make a key. Its name signs the entries it writes."""
+    return keys.issue_key(call.session, call.who, call.team, request.name, request.role, request.expires)
+
+
+@operation(OWNER, "POST /teams/{team}/keys/{key}/rotate", status=201)
+def rotate_key(call: AdminCall, request: Rotation) -> RotatedKey:
+    """Replace a key with one of the same name, role and lifetime."""
+    old = keys.find_key(call.session, call.team, request.key)
+    ends = now() + inputs.duration(request.overlap, "overlap")
+    if old.status != "active":
+        raise Conflict(f"That key is {old.status}. Rotate a key that is active, or create a new one.")
+    expires_at = old.expires_at and now() + (old.expires_at - old.created_at)
+    old.rotated_at, old.expires_at = now(), min(ends, old.expires_at or ends)
+    new = keys.insert_key(call.session, call.team, old.name, old.role, expires_at)
+    call.audit("key.rotated", old.name, f"old key ends {old.expires_at:%Y-%m-%d %H:%M} UTC")
+    return {**new, "previous": key_state(old)}
+
+
+@operation(OWNER, "POST /teams/{team}/keys/{key}/revoke")
+def revoke_key(call: AdminCall, request: OnKey) -> KeyState:
+    """End a key at once, given its name or id."""
+    key = keys.find_key(call.session, call.team, request.key)
+    if not key.revoked_at:
+        keys.revoke_key(call.session, key)
+        call.audit("key.revoked", key.name)
+    return key_state(key)

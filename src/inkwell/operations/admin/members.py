@@ -1,0 +1,127 @@
+"""A team's people, as its owners manage them. `person` is a name or an id."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import contains_eager
+from typing_extensions import TypedDict
+
+from inkwell.accounts.links import LinkState, roles_changed
+from inkwell.accounts.models import Membership, Person
+from inkwell.domain.errors import Conflict, Forbidden, NotFound
+from inkwell.domain.roles import OWNER, WRITER
+from inkwell.operations.admin import links
+from inkwell.operations.admin.call import AdminCall, Label, MemberRole, OnTeam
+from inkwell.operations.admin.people import Account, Removed, account, find_person
+from inkwell.operations.declaration import operation
+
+
+class NewMember(OnTeam):
+    name: Label
+    role: MemberRole = WRITER
+
+
+class OnTeamInvitation(OnTeam):
+    invitation: str
+
+
+class OnMember(OnTeam):
+    person: str
+
+
+class RoleChange(OnMember):
+    role: MemberRole
+
+
+class Member(Account):
+    role: str
+
+
+class Members(TypedDict):
+    count: int
+    members: list[Member]
+    invitations: list[LinkState]
+
+
+@operation(OWNER, "GET /teams/{team}/members")
+def list_members(call: AdminCall, request: OnTeam) -> Members:
+    """List the members and the open invitations."""
+    members = [_state(member) for member in _members(call)]
+    return {"count": len(members), "members": members, "invitations": links.invitations(call)}
+
+
+@operation(OWNER, "POST /teams/{team}/invitations", status=201)
+def invite_member(call: AdminCall, request: NewMember) -> links.IssuedLink:
+    """Make a one-time link to join the team."""
+    return links.invite(call, request.name, request.role)
+
+
+@operation(OWNER, "DELETE /teams/{team}/invitations/{invitation}")
+def cancel_invitation(call: AdminCall, request: OnTeamInvitation) -> links.CancelledLink:
+    """Cancel an invitation, given its id."""
+    return links.cancel(call, request.invitation)
+
+
+@operation(OWNER, "PUT /teams/{team}/members/{person}")
+def set_role(call: AdminCall, request: RoleChange) -> Member:
+    """Change a member's role, or add an existing account."""
+    # Only an operator can add one. Owners invite, and so learn of nobody else.
+    known = find_person(call.session, request.person) if call.who.is_operator else None
+    if known and not call.session.get(Membership, (call.team.id, known.id)):
+        member, action = Membership(team=call.team, person=known), "member.added"
+    else:
+        member, action = _member(call, request.person), "member.changed"
+    if member.role != request.role:
+        _keep_an_owner(call, member)
+        member.role = request.role
+        call.session.add(member)
+        roles_changed(call.session, member.person)
+        call.audit(action, member.person.name, request.role)
+    return _state(member)
+
+
+@operation(OWNER, "DELETE /teams/{team}/members/{person}")
+def remove_member(call: AdminCall, request: OnMember) -> Removed:
+    """Take someone out of the team."""
+    member = _member(call, request.person)
+    _keep_an_owner(call, member)
+    leaving = member.person
+    call.session.delete(member)
+    roles_changed(call.session, leaving)
+    call.audit("member.removed", leaving.name)
+    return {"name": leaving.name, "removed": True}
+
+
+@operation(OWNER)
+def reset_members_password(call: AdminCall, request: OnMember) -> links.IssuedLink:
+    """Make a one-time link to set a new password."""
+    who, person = call.who, _member(call, request.person).person
+    # The link opens the whole account, so its issuer must already hold all that the account does.
+    covered = all(who.roles.get(held.team_id) == OWNER for held in person.memberships)
+    if not who.is_operator and (person.is_operator or not covered):
+        raise Forbidden(f"{person.name} has access beyond your teams. Ask an operator for the reset link.")
+    if person.id == who.person_id:
+        raise Conflict("That is your own account. Change its password on your account page.")
+    return links.offer_reset(call, person)
+
+
+def _keep_an_owner(call: AdminCall, leaving: Membership) -> None:
+    if leaving.role != OWNER or call.who.is_operator:
+        return
+    if sum(member.role == OWNER for member in _members(call)) == 1:
+        raise Conflict("The team would be left without an owner. Make someone else an owner first.")
+
+
+def _members(call: AdminCall) -> list[Membership]:
+    query = select(Membership).join(Person).options(contains_eager(Membership.person))
+    return list(call.session.scalars(query.where(Membership.team_id == call.team.id).order_by(Person.name)))
+
+
+def _member(call: AdminCall, name_or_id: str) -> Membership:
+    known = find_person(call.session, name_or_id)
+    member = call.session.get(Membership, (call.team.id, known.id)) if known else None
+    if member is None:
+        raise NotFound(f"Team {call.team.name} has no member of that name or id. Invite them.")
+    return member
+
+
+def _state(member: Membership) -> Member:
+    return {**account(member.person, member.created_at), "role": member.role}

@@ -1,0 +1,30 @@
+"""What a client reads beside the tools: the briefing, the entries to start from, and the schema."""
+
+from inkwell.domain.request import NoArguments
+from inkwell.domain.roles import READER
+from inkwell.domain.schema import Schema
+from inkwell.index.catalog import Summary
+from inkwell.memory import briefing as briefings
+from inkwell.operations.declaration import operation
+from inkwell.operations.dispatcher import MemoryCall
+
+# Clients fetch every page of the resources as they connect, so there is one page.
+_MOST_LISTED = 200
+
+
+@operation(READER)
+def briefing(call: MemoryCall, request: briefings.BriefingRequest) -> str:
+    """A project's hub and latest entries, with the team's preferences."""
+    return call.memory.read(briefings.briefing, request)
+
+
+@operation(READER, counts_as="")
+def starting_points(call: MemoryCall, request: NoArguments) -> list[Summary]:
+    """The entries to offer as resources."""
+    return call.memory.read(briefings.starting_points, _MOST_LISTED)
+
+
+@operation(READER, "GET /api/schema", counts_as="")
+def schema(call: MemoryCall, request: NoArguments) -> Schema:
+    """Read the schema in force."""
+    return call.memory.schema_file.load()

@@ -1,0 +1,126 @@
+"""The operations that people need beside the agents' tools."""
+
+from collections.abc import Iterable
+
+from typing_extensions import TypedDict
+
+from inkwell.domain.links import find_links
+from inkwell.domain.markdown import render_markdown
+from inkwell.domain.request import NoArguments
+from inkwell.domain.roles import READER, WRITER
+from inkwell.memory import doctor_reports, requests, timeline
+from inkwell.memory import retarget as retargeting
+from inkwell.memory import titles as naming
+from inkwell.memory import undo as undoing
+from inkwell.memory.advice import Advice
+from inkwell.memory.graph import GraphView, graph_view
+from inkwell.memory.recall import Recalled
+from inkwell.memory.remember import Remembered
+from inkwell.memory.replies import Changed, Named
+from inkwell.memory.review import DraftRequest, review
+from inkwell.operations import tools
+from inkwell.operations.declaration import operation
+from inkwell.operations.dispatcher import MemoryCall
+from inkwell.usage import analytics as usage
+
+
+class Rendering(TypedDict):
+    html: str
+    names: dict[str, Named]  # of all that the entry mentions
+
+
+class Rendered(Recalled, Rendering):
+    pass
+
+
+class Preview(Advice, Rendering):
+    content: str
+
+
+@operation(WRITER, "PATCH /api/entries/{id}", counts_as="remember")
+def amend(call: MemoryCall, request: requests.AmendRequest) -> Remembered:
+    """Change some fields of an entry and keep the rest."""
+    return tools.store(call, request)
+
+
+@operation(READER, "GET /api/entries/{id}/rendered", counts_as="recall")
+def render(call: MemoryCall, request: requests.RecallRequest) -> Rendered:
+    """Read an entry with its content as safe HTML."""
+    entry = tools.recall.handler(call, request)
+    related = (item["id"] for item in entry["relations"]["out"] + entry["relations"].get("in", []))
+    return {**entry, **_rendering(call, entry["content"], [*entry["part_of"], *related])}
+
+
+@operation(READER, "POST /api/preview", counts_as="")
+def preview(call: MemoryCall, request: DraftRequest) -> Preview:
+    """Render and check a draft without saving it."""
+    return {
+        **call.memory.read(review, request),
+        "content": request.content,
+        **_rendering(call, request.content),
+    }
+
+
+@operation(READER, "GET /api/entries/{id}/history")
+def history(call: MemoryCall, request: requests.EntryRequest) -> timeline.Timeline:
+    """Read an entry's versions and earlier texts."""
+    return call.memory.read(timeline.timeline, request.entry_id)
+
+
+@operation(READER, "GET /api/forgotten", counts_as="history")
+def forgotten(call: MemoryCall, request: NoArguments) -> timeline.ForgottenEntries:
+    """List what undo can bring back."""
+    return call.memory.read(timeline.forgotten_entries)
+
+
+@operation(WRITER, "POST /api/entries/{id}/undo")
+def undo(call: MemoryCall, request: requests.UndoRequest) -> Changed:
+    """Bring back an earlier text or a forgotten entry."""
+    call.record.entry_id, call.record.change = request.entry_id, "restored"
+    return call.memory.write(undoing.undo, request, writer=call.access.writer)
+
+
+@operation(WRITER, "POST /api/entries/{id}/retarget", counts_as="remember")
+def retarget(call: MemoryCall, request: requests.RetargetRequest) -> retargeting.Retargeted:
+    """Point an entry's links at the current versions."""
+    reply = call.memory.write(retargeting.retarget, request, writer=call.access.writer)
+    call.record.entry_id, call.record.change = reply["id"], "updated" if reply["retargeted"] else ""
+    return reply
+
+
+@operation(READER, "GET /api/titles", counts_as="")
+def titles(call: MemoryCall, request: requests.SearchRequest) -> naming.TitleMatches:
+    """Find entries by parts of their titles."""
+    return call.memory.read(naming.complete_title, request)
+
+
+@operation(READER, "GET /api/hubs", counts_as="")
+def hubs(call: MemoryCall, request: NoArguments) -> naming.Hubs:
+    """List every hub."""
+    return call.memory.read(naming.list_hubs)
+
+
+@operation(READER, "GET /api/graph")
+def graph(call: MemoryCall, request: requests.GraphRequest) -> GraphView:
+    """Read entries as nodes and edges."""
+    return call.memory.read(graph_view, request)
+
+
+@operation(READER, "GET /api/findings", counts_as="doctor")
+def findings(call: MemoryCall, request: NoArguments) -> doctor_reports.Worklist:
+    """Check the files, with titles and details."""
+    call.memory.upkeep.reread()
+    return call.memory.read(doctor_reports.worklist, call.usage.last_read(call.access.team_id))
+
+
+@operation(READER, "GET /api/analytics", counts_as="")
+def analytics(call: MemoryCall, request: usage.AnalyticsRequest) -> usage.Analytics:
+    """Report calls, misses and recalls."""
+    return call.memory.read(
+        usage.analytics, call.usage.report(call.access.team_id, request.days), request.days
+    )
+
+
+def _rendering(call: MemoryCall, content: str, others: Iterable[str] = ()) -> Rendering:
+    names = call.memory.read(naming.names_of, [*(link.target for link in find_links(content)), *others])
+    return {"html": render_markdown(content, names), "names": names}

@@ -1,0 +1,96 @@
+"""The one way to run an operation: on its team's threads, with its role checked and the call recorded."""
+
+import threading
+import time
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+from weakref import WeakValueDictionary
+
+from anyio import CapacityLimiter, to_thread
+
+from inkwell.domain.access import Access
+from inkwell.domain.errors import Forbidden, InkwellError
+from inkwell.domain.principal import Principal
+from inkwell.domain.request import Arguments
+from inkwell.domain.roles import READER, at_least
+from inkwell.domain.times import now
+from inkwell.memory.memory import Memory
+from inkwell.memory.reconcile import Progress, no_progress
+from inkwell.operations.declaration import AnyOperation, Operation
+from inkwell.teams.host import Host
+from inkwell.usage.call import Call
+from inkwell.usage.recorder import UsageRecorder
+
+H = TypeVar("H", bound=Host, covariant=True)
+R = TypeVar("R")
+
+Caller = Access | Principal  # for an operation on a memory; for an administrative one
+
+
+@dataclass(frozen=True, slots=True)
+class MemoryCall:
+    """What the handler of an operation on a memory works with. It adds what it did to `record`."""
+
+    memory: Memory
+    access: Access
+    usage: UsageRecorder
+    record: Call
+    progress: Progress = no_progress
+
+
+class Dispatcher(Generic[H]):
+    def __init__(self, host: H) -> None:
+        self.host = host
+        self._lanes: WeakValueDictionary[Hashable, CapacityLimiter] = WeakValueDictionary()
+
+    async def call(self, operation: Operation[Any, Any, R], caller: Caller, arguments: Arguments) -> R:
+        """Never on the default threads, which check keys. So what queues on one team's lock starves nobody."""
+        if isinstance(caller, Access):
+            lane = self.lane(caller.team_id, operation.role)
+        else:
+            # Only an operator gets a lane for each team: the others could name any number of them.
+            lane = self.lane(operation.name, caller.name, caller.is_operator and str(arguments.get("team")))
+        return await to_thread.run_sync(self.run, operation, caller, arguments, limiter=lane)
+
+    def lane(self, *name: Hashable, threads: int = 4) -> CapacityLimiter:
+        # A limiter serves one event loop, and a single user's dashboard may have its own.
+        key = (threading.get_ident(), *name)
+        return self._lanes.get(key) or self._lanes.setdefault(key, CapacityLimiter(threads))
+
+    def run(
+        self,
+        operation: Operation[Any, Any, R],
+        caller: Caller,
+        arguments: Arguments,
+        progress: Progress = no_progress,
+    ) -> R:
+        """Blocks. Raises InkwellError."""
+        if isinstance(caller, Access):
+            with self._in_memory(operation, caller, progress) as call:
+                return operation.handler(call, operation.request.parse(arguments))
+        # Imported here, so that a single user's server starts without SQLAlchemy.
+        from inkwell.operations.admin.call import admitted
+
+        with admitted(self.host, operation, caller, arguments) as admin_call:
+            return operation.handler(admin_call, operation.request.parse(arguments))
+
+    @contextmanager
+    def _in_memory(self, operation: AnyOperation, access: Access, progress: Progress) -> Iterator[MemoryCall]:
+        started, record = time.perf_counter(), Call(now(), access, operation.counts_as)
+        try:
+            if not at_least(access.role, operation.role):
+                raise Forbidden(
+                    f"This key or login may only read, and {record.tool} writes. Ask the team for a writer's."
+                )
+            with self.host.memories.lease(access.team_id, access.folder) as memory:
+                yield MemoryCall(memory, access, self.host.usage, record, progress)
+        except Exception as failure:
+            record.error = failure.code if isinstance(failure, InkwellError) else InkwellError.code
+            raise
+        finally:
+            record.at, record.seconds = now(), time.perf_counter() - started
+            if record.tool and not (access.browsing and operation.role == READER):
+                for observer in self.host.observers:
+                    observer(record)

@@ -1,0 +1,121 @@
+"""The operations that agents have as tools, in the order in which they are offered."""
+
+from typing_extensions import TypedDict
+
+from inkwell.domain.request import NoArguments
+from inkwell.domain.roles import READER, WRITER
+from inkwell.domain.secrets import redact
+from inkwell.memory import doctor_reports, finding, requests
+from inkwell.memory import forget as forgetting
+from inkwell.memory import recall as recalling
+from inkwell.memory import remember as remembering
+from inkwell.operations.declaration import Tool, operation
+from inkwell.operations.dispatcher import MemoryCall
+
+
+class Rebuilt(TypedDict):
+    success: bool
+    entries_indexed: int
+    schema_warnings: dict[str, int]
+
+
+_SEARCH = Tool(
+    "Search the team's memory by meaning and keyword. Call this first: before a task, a diagnosis or a design "
+    "choice, and before remember. Ask in plain words or by identifier. Hits are snippets; recall gives the "
+    'whole entry. confidence "low" means the answer is probably not stored.',
+    typed=True,
+    always_loaded=True,
+)
+_RECALL = Tool(
+    "Read one entry whole, with its links both ways. A hub gives a digest of its project. "
+    "A replaced version names the current one in current_id.",
+    always_loaded=True,
+)
+_REMEMBER = Tool(
+    "Store one fact that cannot be rediscovered from code, history or docs. Search first. Keep it short, with "
+    "no credentials. Link as [label](kb://<id>#<type>) or kb://<id>#<type>:<edge>. The same title, type and "
+    "hubs updates that entry; a restated fact is refused with duplicate_of.",
+    asks_for=("tags", "entry_type"),
+    typed=True,
+    always_loaded=True,
+)
+_LIST = Tool(
+    "Browse entries by title, such as all hubs or one project's entries. To answer a question, use search."
+)
+_TAGS = Tool("The tags in use, most used first. Reuse these before inventing one.")
+_FORGET = Tool(
+    "Remove an entry that is wrong or worthless; a person can bring it back. "
+    "For a fact that has changed, use remember with supersede.",
+    destructive=True,
+)
+_REBUILD = Tool("Rebuild the search index from the files. Rarely needed: edits are picked up unasked.")
+_DOCTOR = Tool(
+    "Check the memory for broken links, schema gaps, duplicates, secrets and unreadable files. Changes nothing."
+)
+
+
+@operation(READER, "GET /api/search", tool=_SEARCH)
+def search(call: MemoryCall, request: requests.SearchRequest) -> finding.SearchResult:
+    """Search by keywords and meaning."""
+    found = call.memory.read(finding.search, request, urgent=True)
+    call.record.query, call.record.low_confidence = redact(request.query), found["confidence"] == "low"
+    call.record.returned_ids = tuple(hit["id"] for hit in found["results"])
+    return found
+
+
+@operation(READER, "GET /api/entries/{id}", tool=_RECALL)
+def recall(call: MemoryCall, request: requests.RecallRequest) -> recalling.Recalled:
+    """Read an entry with its relations."""
+    call.record.entry_id = request.entry_id
+    return call.memory.read(recalling.recall, request, urgent=True)
+
+
+@operation(WRITER, "POST /api/entries", tool=_REMEMBER)
+def remember(call: MemoryCall, request: requests.RememberRequest) -> remembering.Remembered:
+    """Create, update or supersede an entry."""
+    return store(call, request)
+
+
+def store(call: MemoryCall, request: requests.AmendRequest) -> remembering.Remembered:
+    if not call.memory.allow_secrets:
+        request.refuse_secrets()
+    stored = call.memory.write(remembering.remember, request, writer=call.access.writer)
+    call.record.entry_id, call.record.change = stored["id"], stored["action"]
+    return stored
+
+
+@operation(READER, "GET /api/entries", tool=_LIST)
+def list_(call: MemoryCall, request: requests.ListRequest) -> finding.ListResult:
+    """List entries by title."""
+    return call.memory.read(finding.list_entries, request, urgent=True)
+
+
+@operation(READER, "GET /api/tags", tool=_TAGS)
+def tags(call: MemoryCall, request: NoArguments) -> finding.TagsResult:
+    """Count the tags in use."""
+    return call.memory.read(finding.count_tags)
+
+
+@operation(WRITER, "DELETE /api/entries/{id}", tool=_FORGET)
+def forget(call: MemoryCall, request: requests.ForgetRequest) -> forgetting.Forgotten:
+    """Forget or purge an entry."""
+    call.record.entry_id, call.record.change = request.entry_id, "purged" if request.purge else "forgotten"
+    return call.memory.write(forgetting.forget, request)
+
+
+@operation(WRITER, tool=_REBUILD)
+def rebuild(call: MemoryCall, request: NoArguments) -> Rebuilt:
+    """Build the index and its vectors again from the files."""
+    memory, call.record.change = call.memory, "rebuilt"
+    memory.upkeep.rebuild(call.progress)
+    warnings = memory.read(doctor_reports.count_structural)
+    memory.upkeep.complete_vectors(call.progress)  # last, as a server embeds in the background meanwhile
+    indexed = memory.read(lambda reading: reading.catalog.size().entries)
+    return {"success": True, "entries_indexed": indexed, "schema_warnings": warnings}
+
+
+@operation(READER, "GET /api/doctor", tool=_DOCTOR)
+def doctor(call: MemoryCall, request: NoArguments) -> doctor_reports.DoctorReport:
+    """Check the files."""
+    call.memory.upkeep.reread()
+    return call.memory.read(doctor_reports.report, call.usage.last_read(call.access.team_id))

@@ -1,0 +1,64 @@
+"""What a process serves: one person's memory, or many teams'. Entrances know no more of it than this."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Protocol
+
+from inkwell.domain.access import Access
+from inkwell.domain.errors import Unavailable
+from inkwell.domain.principal import Principal
+from inkwell.settings import Settings
+from inkwell.teams.open_memories import OpenMemories
+from inkwell.usage.call import Call
+from inkwell.usage.recorder import UsageRecorder
+from inkwell.usage.traffic import log_call
+
+
+class LoginStore(Protocol):
+    """Checks credentials, raising Unauthorized, and keeps browser logins by their tokens."""
+
+    how_to_enter: str
+
+    def by_key(self, key: str, address: str) -> Principal: ...
+    def by_bearer(self, key: str, address: str) -> Principal: ...
+    def by_password(self, name: str, password: str, address: str) -> Principal: ...
+    def start(self, who: Principal, address: str) -> str: ...
+    def resume(self, token: str) -> Principal | None: ...
+    def end(self, token: str) -> None: ...
+
+
+class Host(ABC):
+    logins: LoginStore
+    anyone: Principal | None = None  # who every visitor is, where no key is asked for
+
+    def __init__(self, settings: Settings, usage: UsageRecorder) -> None:
+        self.settings = settings
+        self.memories = OpenMemories(settings)
+        self.usage = usage
+        self.observers: list[Callable[[Call], None]] = [usage.record, log_call]
+
+    @abstractmethod
+    def by_token(self, token: str) -> Access | None:
+        """What an agent's bearer token opens. Never cached, so a revocation holds at once."""
+
+    @abstractmethod
+    def enter(self, who: Principal, team: str | None) -> tuple[Access, list[str]]:
+        """Access to that team, or to the principal's first; and the names of all that they may open."""
+
+    def ping(self) -> None:
+        """Raises Unavailable unless it can serve."""
+        try:
+            os.scandir(self.settings.data_path).close()
+        except OSError as error:
+            raise Unavailable(
+                f"The data folder cannot be read: {error.strerror}. Check its volume."
+            ) from None
+
+    def start(self) -> None:
+        """What a server needs and a one-off command does not."""
+        self.memories.start()
+
+    def close(self) -> None:
+        self.memories.close()
+        self.usage.close()
