@@ -10,4 +10,11 @@ An added field needs no row.
 # (call, field, reason)
 DELIBERATE = [
     ("single-key: *login* PATCH /api/entries/*", "json.error", "One CSRF check, with the teams' wording."),
+    (
+        "cli-usage: connect *laude-*ode *",
+        "json.text",
+        "For all of a user's projects, not only the current one.",
+    ),
+    ("cli-usage: connect vscode *", "json.where", "For all of a user's projects, not only the current one."),
+    ("cli-usage: connect chatgpt *", "json.where", "It needs developer mode."),
 ]

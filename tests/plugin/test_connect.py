@@ -1,7 +1,9 @@
 """What `connect` prints is tried against a server."""
 
 import json
+import re
 import shlex
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -26,6 +28,33 @@ def test_every_client_is_given_the_address_and_the_key(connect, client):
     assert "ink_abc" not in done.stderr and done.stderr.strip()
 
 
+@pytest.mark.parametrize("transport", [[], ["--stdio"]])
+@pytest.mark.parametrize(
+    ("client", "for_the_user"),
+    [
+        ("claude-code", "add --scope user "),
+        ("gemini", "add -s user "),
+        ("cursor", "~/.cursor/mcp.json"),
+        ("vscode", "Open User Configuration"),
+    ],
+)
+def test_a_client_that_can_be_set_up_for_one_project_is_set_up_for_all(
+    connect, client, for_the_user, transport
+):
+    assert for_the_user in connect(client, *transport).output
+
+
+def test_the_manuals_add_it_to_claude_code_for_all_projects():
+    root = Path(__file__).parents[2]
+    pages = [root / "README.md", *root.glob("docs/*.md"), *root.glob("plugins/**/*.md")]
+    lines = [line for page in pages for line in re.findall(r"claude mcp add .*", page.read_text())]
+    assert lines and all("--scope user" in line for line in lines)
+
+
+def test_chatgpt_is_told_to_turn_on_developer_mode(connect):
+    assert "Developer mode" in connect("chatgpt", "--url", "https://kb.example.com").stderr
+
+
 @pytest.mark.parametrize("ending", ["", "/", "/mcp/"])
 def test_the_printed_configuration_reaches_the_team(connect, shop, ending):
     server = json.loads(connect("cursor", "--url", shop.url + ending, "--key", shop.key).stdout)[
@@ -37,7 +66,8 @@ def test_the_printed_configuration_reaches_the_team(connect, shop, ending):
 
 def test_a_stand_in_appears_only_where_a_key_is_needed(connect, tmp_path):
     assert (
-        connect("claude-code").stdout == "claude mcp add --transport http inkwell http://127.0.0.1:8192/mcp\n"
+        connect("claude-code").stdout
+        == "claude mcp add --scope user --transport http inkwell http://127.0.0.1:8192/mcp\n"
     )
     assert "Bearer YOUR_KEY" in connect("claude-code", "--url", "https://kb.example.com").stdout
     (tmp_path / "my data/teams").mkdir(parents=True)

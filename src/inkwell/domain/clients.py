@@ -1,4 +1,4 @@
-"""How each agent client is pointed at an Inkwell."""
+"""How each agent client is pointed at an Inkwell: for all of a user's projects, not only the current one."""
 
 import json
 import re
@@ -10,6 +10,12 @@ from inkwell.domain.errors import InvalidArgument
 
 # These run on their makers' servers and take no key: a person logs in through OAuth.
 HOSTED_CLIENTS = {"claude-ai": "claude.ai", "chatgpt": "ChatGPT"}
+_HOSTED_STEPS = {
+    "claude-ai": "Add a custom connector with this address, choose OAuth if asked, and log in to Inkwell "
+    "when it opens.",
+    "chatgpt": "On the web, turn on Developer mode under Settings > Security and login. Then open Plugins, select the "
+    "plus button, enter this address, choose OAuth, and log in to Inkwell when it opens.",
+}
 _TERMINAL = "Run this in a terminal."
 
 
@@ -30,7 +36,7 @@ def setups(url: str, key: str = "") -> list[Setup]:
             "claude-code",
             "Claude Code",
             _TERMINAL,
-            _shell("claude mcp add --transport http inkwell", url, *header),
+            _shell("claude mcp add --scope user --transport http inkwell", url, *header),
         ),
         _codex(url, key),
         Setup(
@@ -42,7 +48,7 @@ def setups(url: str, key: str = "") -> list[Setup]:
         Setup(
             "vscode",
             "VS Code",
-            "Add this to .vscode/mcp.json, and keep that file out of version control.",
+            'Run "MCP: Open User Configuration" from the Command Palette, and add this to the mcp.json that opens.',
             _json({"servers": {"inkwell": {"type": "http", **remote}}}),
         ),
         Setup(
@@ -63,7 +69,7 @@ def stdio_setup(client: str, command: list[str]) -> Setup:
     """For a client that starts Inkwell itself."""
     server = {"command": command[0], "args": command[1:]}
     texts = {
-        "claude-code": _shell("claude mcp add inkwell --", *command),
+        "claude-code": _shell("claude mcp add --scope user inkwell --", *command),
         "codex": _shell("codex mcp add inkwell --", *command),
         "cursor": _json({"mcpServers": {"inkwell": server}}),
         "vscode": _json({"servers": {"inkwell": {"type": "stdio", **server}}}),
@@ -78,8 +84,7 @@ def hosted_setup(client: str, url: str) -> Setup:
     title = HOSTED_CLIENTS[client]
     if not url.startswith("https://"):
         raise InvalidArgument(f"{title} reaches only a public HTTPS address. Pass yours with --url.")
-    where = "Add a custom connector with this address, choose OAuth if asked, and log in to Inkwell when it opens."
-    return Setup(client, title, where, url)
+    return Setup(client, title, _HOSTED_STEPS[client], url)
 
 
 def _codex(url: str, key: str) -> Setup:
