@@ -1,6 +1,8 @@
 """OAuth 2.1 against a live server."""
 
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
+from datetime import timedelta
 
 import httpx2
 import pytest
@@ -9,7 +11,8 @@ from mcp.client.auth import OAuthClientProvider
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.auth import AuthorizationCodeResult, OAuthClientMetadata
 
-from inkwell.accounts import oauth_clients
+from inkwell.accounts import oauth_clients, oauth_tokens
+from inkwell.accounts.models import OAuthToken
 from inkwell.accounts.tokens import digest
 from inkwell.domain.secrets import find_secrets
 from tests.support.clients import Agent, bearer, call
@@ -37,6 +40,11 @@ def expire(service, token):
         "UPDATE oauth_tokens SET expires_at = '2001-01-01 00:00:00' WHERE token_hash = :hash",
         hash=digest(token),
     )
+
+
+def age(service, spent_token, minutes):
+    with service.instance.database.writing() as session:
+        session.get(OAuthToken, digest(spent_token)).spent_at -= timedelta(minutes=minutes)
 
 
 def can_write(service, tokens):
@@ -147,23 +155,49 @@ def test_a_code_used_twice_ends_its_grant(service, team, writer, connector):
     assert not service.works(tokens["access_token"])
 
 
-def test_refresh_tokens_rotate_and_a_reused_one_ends_the_grant(service, team, writer, connector):
+def test_a_refresh_token_may_be_repeated_for_a_while_and_then_ends_the_grant(
+    service, team, writer, connector
+):
     first = connector.connect(writer, team)
     third = connector.refresh(connector.refresh(first).json()).json()
-    assert service.works(third["access_token"])
+    age(service, first["refresh_token"], minutes=14)
+    repeated = connector.refresh(first).json()
+    assert service.works(third["access_token"]) and service.works(repeated["access_token"])
+
+    age(service, first["refresh_token"], minutes=2)  # counted from its first use, not from the repeat
     assert connector.refresh(first).json()["error"] == "invalid_grant"
-    assert (
-        not service.works(third["access_token"])
-        and connector.refresh(third).json()["error"] == "invalid_grant"
-    )
+    for tokens in (third, repeated):
+        assert not service.works(tokens["access_token"])
+        assert connector.refresh(tokens).json()["error"] == "invalid_grant"
     assert "used twice" in service.admin.list_events(limit=1)["events"][0]["detail"]
 
 
-def test_of_racing_refreshes_at_most_one_succeeds(service, team, writer, connector):
+def test_every_pair_from_refreshes_that_race_on_two_servers_keeps_working(service, team, writer, connector):
     tokens = connector.connect(writer, team)
-    with ThreadPoolExecutor(4) as pool:
-        statuses = list(pool.map(lambda _: connector.refresh(tokens).status_code, range(4)))
-    assert sorted(statuses) == [200, 400, 400, 400]
+    shared = {"public_url": service.url, "database_url": service.settings.database_url}
+    with live_service(service.settings.data_path, **shared) as second, ThreadPoolExecutor(6) as pool:
+        elsewhere = copy(connector)
+        elsewhere.http = http_client(second.url)
+        pairs = list(pool.map(lambda each: each.refresh(tokens).json(), [connector, elsewhere] * 3))
+    age(service, tokens["refresh_token"], minutes=60)
+    stored = service.stored()
+    for pair in pairs:
+        assert service.works(pair["access_token"])
+        assert service.works(connector.refresh(pair).json()["access_token"])
+        assert pair["access_token"] not in stored and pair["refresh_token"] not in stored
+
+
+def test_repeats_fill_no_table_and_flush_out_no_spent_token(service, team, writer, connector, monkeypatch):
+    monkeypatch.setattr(oauth_tokens, "_MOST_UNSPENT", 3)
+    first = connector.connect(writer, team)
+    pairs = [connector.refresh(first).json() for _ in range(8)]
+    assert service.sql(
+        "SELECT count(*) FROM oauth_tokens JOIN oauth_grants ON id = grant_id WHERE client_id = :client",
+        client=connector.credentials["client_id"],
+    ) == [(2 + 3 * 2,)]  # the spent code and refresh token, and three pairs
+    assert [service.works(pair["access_token"]) for pair in pairs[-4:]] == [False, True, True, True]
+    age(service, first["refresh_token"], minutes=60)
+    assert connector.refresh(first).status_code == 400 and not service.works(pairs[-1]["access_token"])
 
 
 def test_tokens_expire_and_none_stands_in_for_another(service, team, writer, connector):
@@ -204,9 +238,23 @@ def test_a_grant_gives_no_more_than_was_asked_chosen_or_held(service, team, writ
     assert connector.consent(member, team, "writer").status_code == 403
 
 
-def test_a_refresh_may_repeat_the_scopes_first_asked_for(service, team, writer, connector):
-    tokens = connector.connect(writer, team, scope="read write offline_access")
-    assert can_write(service, connector.refresh(tokens, scope="read write offline_access").json())
+@pytest.mark.parametrize(
+    ("scope", "role", "given"),
+    [
+        ("read write offline_access", "writer", "read write"),
+        ("openid read write", "writer", "read write"),
+        ("openid  profile mcp:tools", "writer", "read write"),
+        ("claudeai", "reader", "read"),
+        ("openid read", "writer", "read"),
+    ],
+)
+def test_a_refresh_may_repeat_the_scopes_first_asked_for(
+    service, team, writer, connector, scope, role, given
+):
+    tokens = connector.connect(writer, team, role, scope=scope)
+    for asked in (scope, "admin write", ""):
+        tokens = connector.refresh(tokens, scope=asked).json()
+        assert tokens["scope"] == given and can_write(service, tokens) == ("write" in given)
 
 
 @pytest.mark.parametrize("ending", ["membership", "key", "giver", "operator", "client"])

@@ -16,6 +16,10 @@ from inkwell.domain.roles import lesser
 from inkwell.domain.times import now
 
 LIFETIMES = {"code": timedelta(minutes=5), "access": timedelta(hours=1), "refresh": timedelta(days=90)}
+# Clients refresh once for each parallel call or open window, and some repeat a refresh minutes later.
+_REFRESH_GRACE = timedelta(minutes=15)
+# Each repeat gets a pair of its own, since only digests are kept. Most of those are never used.
+_MOST_UNSPENT = 1000
 # Spent tokens are kept until they expire. A client that refreshes hourly needs a tenth of this.
 _MOST_TOKENS = 25_000
 
@@ -44,20 +48,21 @@ class OAuthTokens:
             if spent is None:
                 return None
             grant = spent.grant
-            if spent.spent_at:
+            if spent.spent_at and not (kind == "refresh" and now() - spent.spent_at <= _REFRESH_GRACE):
                 # Either this caller or the earlier one is a thief, and nothing tells which.
                 _end(session, grant, f"a {'refresh token' if kind == 'refresh' else kind} was used twice")
                 return None
             held = held_role(session, grant, self._admin_key)
             if not held:
                 return None
-            session.execute(delete(OAuthToken).where(OAuthToken.expires_at <= now()))
+            spent.spent_at = spent.spent_at or now()  # a repeat does not prolong the grace
+            _sweep(session, grant)
             if (
                 session.scalar(select(func.count()).where(OAuthToken.grant_id == grant.id)) or 0
             ) >= _MOST_TOKENS:
                 _end(session, grant, "the client refreshed too often")
                 return None
-            spent.spent_at, grant.expires_at = now(), now() + LIFETIMES["refresh"]
+            grant.expires_at = now() + LIFETIMES["refresh"]
             role = lesser(role, held)
             access = issue_token(session, grant, "access", {"role": role})
             return TokenPair(access, issue_token(session, grant, "refresh", {}), role)
@@ -87,6 +92,15 @@ def issue_token(session: Session, grant: Grant, kind: str, details: dict[str, An
 def find_token(session: Session, token: str, kind: str) -> OAuthToken | None:
     found = session.get(OAuthToken, digest(token))
     return found if found and found.kind == kind and found.expires_at > now() else None
+
+
+def _sweep(session: Session, grant: Grant) -> None:
+    """Leaves room for one more pair. A spent token never makes way: a thief could flush out the evidence."""
+    session.execute(delete(OAuthToken).where(OAuthToken.expires_at <= now()))
+    for kind in ("access", "refresh"):
+        unspent = select(OAuthToken.token_hash).filter_by(grant_id=grant.id, kind=kind, spent_at=None)
+        oldest = unspent.order_by(OAuthToken.expires_at.desc()).offset(_MOST_UNSPENT - 1)
+        session.execute(delete(OAuthToken).where(OAuthToken.token_hash.in_(oldest)))
 
 
 def _end(session: Session, grant: Grant, reason: str) -> None:

@@ -37,8 +37,9 @@ def is_our_resource(instance: Instance, resource: str | None) -> bool:
 
 
 class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken, AccessToken]):
-    def __init__(self, instance: Instance) -> None:
+    def __init__(self, instance: Instance, scope_asked: str = "") -> None:
         self._instance = instance
+        self._scopes_asked = scope_asked.split()
         self.clients = OAuthClients(instance.database)
         self._tokens = OAuthTokens(instance.database, instance.settings.admin_api_key)
 
@@ -99,9 +100,9 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         found = await run_in_threadpool(self._tokens.find, refresh_token, "refresh")
         if found is None:
             return None
-        # Clients repeat the scopes they first asked for. The exchange never gives more than the grant.
-        scopes = [*SCOPES[WRITER], "offline_access"]
-        return RefreshToken(token=refresh_token, client_id=found.grant.client_id, scopes=scopes)
+        # The SDK refuses a scope that is not listed here, yet clients repeat whatever /authorize let pass.
+        # The exchange never gives more than the grant.
+        return RefreshToken(token=refresh_token, client_id=found.grant.client_id, scopes=self._scopes_asked)
 
     async def exchange_refresh_token(
         self, client: OAuthClientInformationFull, refresh_token: RefreshToken, scopes: list[str]

@@ -51,10 +51,12 @@ def oauth_routes(dispatcher: Dispatcher[Instance]) -> list[Route]:
         return send_back(construct_redirect_uri(target, iss=instance.public_url))
 
     async def token(request: Request) -> Response:
-        if not is_our_resource(instance, str((await request.form()).get("resource", ""))):
+        form = await request.form()
+        if not is_our_resource(instance, str(form.get("resource", ""))):
             problem = f"This server issues tokens only for {instance.mcp_url}."
             return JSONResponse({"error": "invalid_target", "error_description": problem}, 400)
-        response: Response = await TokenHandler(provider, authenticator).handle(request)
+        handler = TokenHandler(Provider(instance, str(form.get("scope", ""))), authenticator)
+        response: Response = await handler.handle(request)
         return response
 
     return [
