@@ -36,6 +36,7 @@ class Settings(BaseSettings):
 
     trusted_proxies: str = ""
     enable_oauth: Switch = True
+    enable_client_documents: Switch = True
     login_idle_hours: float = Field(default=12, gt=0, le=8760)
     login_max_hours: float = Field(default=168, gt=0, le=8760)
     team_max_entries: int = Field(default=500_000, ge=0)

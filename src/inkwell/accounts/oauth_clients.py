@@ -14,6 +14,7 @@ from inkwell.domain.text import excerpt, one_line
 
 _MOST_UNAPPROVED = 2000
 _MOST_FROM_ONE_ADDRESS = 100
+_MOST_FETCHES_FOR_ONE_ADDRESS = 30
 
 
 class OAuthClients:
@@ -23,12 +24,16 @@ class OAuthClients:
     def count_registration(self, address: str) -> None:
         Throttle(self._database).count(Bucket("client registrations", _MOST_FROM_ONE_ADDRESS, address))
 
+    def count_fetch(self, address: str) -> None:
+        Throttle(self._database).count(Bucket("client look-ups", _MOST_FETCHES_FOR_ONE_ADDRESS, address))
+
     def register(self, client_id: str, name: str, secret: str | None, registration: dict[str, Any]) -> None:
+        """A client that is known already keeps its approval and its grants."""
         unapproved = select(OAuthClient.id).where(OAuthClient.approved_at.is_(None))
         oldest = unapproved.order_by(OAuthClient.created_at.desc()).offset(_MOST_UNAPPROVED - 1)
         with self._database.writing() as session:
             session.execute(delete(OAuthClient).where(OAuthClient.id.in_(oldest)))
-            session.add(
+            session.merge(
                 OAuthClient(
                     id=client_id,
                     name=excerpt(redact(inputs.shown(name))) or "unnamed client",

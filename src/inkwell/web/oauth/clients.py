@@ -17,7 +17,7 @@ from inkwell.web.guards import is_loopback
 
 _MOST_REDIRECTS = 10
 _LONGEST_REDIRECT = 1000
-_GRANT_TYPES = ("authorization_code", "refresh_token")
+GRANT_TYPES = ("authorization_code", "refresh_token")
 # Native apps use schemes of their own, so only those with a meaning to browsers can be ruled out.
 _BROWSER_SCHEMES = re.compile("about|blob|data|file|filesystem|ftp|javascript|vbscript|wss?")
 
@@ -47,7 +47,7 @@ class Client(OAuthClientInformationFull):
 def registration(client: OAuthClientInformationFull) -> dict[str, Any]:
     """The little that is kept of what a client says about itself. Raises RegistrationError."""
     redirects = [str(uri) for uri in client.redirect_uris or ()]
-    if len(redirects) > _MOST_REDIRECTS or not all(map(_is_safe_redirect, redirects)):
+    if len(redirects) > _MOST_REDIRECTS or not all(map(is_safe_redirect, redirects)):
         raise RegistrationError(
             "invalid_redirect_uri",
             f"Give up to {_MOST_REDIRECTS} redirect URIs of up to {_LONGEST_REDIRECT} characters, with no user or "
@@ -55,7 +55,7 @@ def registration(client: OAuthClientInformationFull) -> dict[str, Any]:
         )
     return {
         "redirect_uris": redirects,
-        "grant_types": [kind for kind in _GRANT_TYPES if kind in client.grant_types],
+        "grant_types": [kind for kind in GRANT_TYPES if kind in client.grant_types],
         "token_endpoint_auth_method": client.token_endpoint_auth_method,
     }
 
@@ -98,7 +98,7 @@ def _hashed_basic(authorization: str) -> bytes:
     return b"Basic " + base64.b64encode(f"{client_id}:{digest(unquote(secret))}".encode())
 
 
-def _is_safe_redirect(uri: str) -> bool:
+def is_safe_redirect(uri: str) -> bool:
     try:
         parts = urlsplit(uri)
     except ValueError:
@@ -114,5 +114,5 @@ def _is_safe_redirect(uri: str) -> bool:
 
 
 def _any_port(uri: AnyUrl) -> tuple[str | None, ...] | None:
-    on_loopback = uri.scheme == "http" and _is_safe_redirect(str(uri))
+    on_loopback = uri.scheme == "http" and is_safe_redirect(str(uri))
     return (uri.host, uri.path or "/", uri.query) if on_loopback else None

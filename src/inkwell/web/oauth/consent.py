@@ -18,6 +18,7 @@ from inkwell.operations.dispatcher import Dispatcher
 from inkwell.teams.instance import Instance
 from inkwell.web.browser import Visit, blocking, page_route, redirect
 from inkwell.web.oauth.clients import Client, destination, is_on_this_computer
+from inkwell.web.oauth.documents import document_host, has_lapsed
 from inkwell.web.oauth.provider import CODE_CHALLENGE
 from inkwell.web.pages import render
 
@@ -62,6 +63,7 @@ def _ask(visit: Visit[Instance], error: InkwellError | None = None) -> Response:
         "login/consent.html",
         error,
         client=request.client.client_name,
+        client_host=document_host(request.client.client_id),
         destination=destination(request.redirect_uri),
         on_this_computer=is_on_this_computer(request.redirect_uri),
         teams=teams,
@@ -100,7 +102,7 @@ def _read(visit: Visit[Instance]) -> _Request:
         "This request to connect is not valid, or has lapsed. Start again from the client."
     )
     row = OAuthClients(visit.host.database).find(query.get("client_id", ""))
-    if row is None or not CODE_CHALLENGE.fullmatch(query.get("code_challenge", "")):
+    if row is None or has_lapsed(row) or not CODE_CHALLENGE.fullmatch(query.get("code_challenge", "")):
         raise refusal
     client, given = Client.of(row), query.get("redirect_uri")
     try:

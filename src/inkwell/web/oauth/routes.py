@@ -18,11 +18,14 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from inkwell.domain.errors import InkwellError
 from inkwell.domain.roles import WRITER
 from inkwell.operations.dispatcher import Dispatcher
 from inkwell.teams.instance import Instance
+from inkwell.web.browser import Visit
 from inkwell.web.oauth.clients import HashedSecretAuthenticator
 from inkwell.web.oauth.consent import consent_routes, send_back
+from inkwell.web.oauth.documents import ClientDocuments, names_a_document
 from inkwell.web.oauth.provider import SCOPES, Provider, is_our_resource
 from inkwell.web.visitors import address
 
@@ -37,12 +40,19 @@ def oauth_routes(dispatcher: Dispatcher[Instance]) -> list[Route]:
     instance = dispatcher.host
     provider = Provider(instance)
     authenticator = HashedSecretAuthenticator(provider)
+    documents = ClientDocuments(provider.clients)
 
     async def register(request: Request) -> Response:
         await run_in_threadpool(provider.clients.count_registration, address(request))
         return await RegistrationHandler(provider, _REGISTRATION).handle(request)
 
     async def authorize(request: Request) -> Response:
+        client_id = request.query_params.get("client_id", "")
+        if instance.settings.enable_client_documents and names_a_document(client_id):
+            try:
+                await documents.learn(client_id, address(request))
+            except InkwellError as error:
+                return Visit(dispatcher, request).show("error.html", error, code=error.http_status)
         response = await AuthorizationHandler(provider).handle(request)
         target = response.headers.get("location", "/")
         if target.startswith("/"):
@@ -93,6 +103,7 @@ def _server_metadata(instance: Instance) -> dict[str, object]:
         "issuer": instance.public_url,  # compared as text, so without the slash that AnyHttpUrl adds
         "scopes_supported": SCOPES[WRITER],
         "authorization_response_iss_parameter_supported": True,
+        "client_id_metadata_document_supported": instance.settings.enable_client_documents,
     }
 
 
