@@ -9,6 +9,17 @@ An added field needs no row.
 
 # (call, field, reason)
 DELIBERATE = [
+    (
+        "tools: resources/read *",
+        "error.code",
+        "A missing resource is -32002 in the revision that this client speaks.",
+    ),
+    (
+        "tools: remember * tags=[] resource= *",
+        "json.warnings",
+        "A warning names each value that was cleared.",
+    ),
+    ("rest: * PATCH /api/entries/FEED part_of=[] *", "json.warnings", "The same."),
     ("single-key: *login* PATCH /api/entries/*", "json.error", "One CSRF check, with the teams' wording."),
     (
         "cli-usage: connect *laude-*ode *",

@@ -3,6 +3,7 @@ import uuid
 import pytest
 
 from inkwell.memory.replies import compact
+from inkwell.operations import curation, tools
 from tests.support.memory import refused
 
 
@@ -92,3 +93,63 @@ def test_large_replies_are_cut_and_say_so_and_paging_misses_nothing(memory):
         seen += [entry["id"] for entry in page["entries"]]
         cursor = page["next_cursor"]
     assert len(seen) == len(set(seen)) == page["total"] == 151
+
+
+@pytest.mark.parametrize("name", ["since", "author", "valid_until", "colour"])
+def test_a_far_name_gets_no_hint(memory, name):
+    with refused("invalid_argument", rf"Unknown argument '{name}'\. Known: "):
+        memory.run(tools.recall, {"entry_id": str(uuid.uuid4()), name: "x"})
+
+
+@pytest.fixture
+def filled(memory):
+    """The id of an entry with every optional field, and those fields."""
+    fields = {"tags": ["db", "ops"], "resource": "src/db.py", "part_of": [memory.hub("Orchard")]}
+    return memory.add("Fact", "text", **fields), fields
+
+
+@pytest.mark.parametrize("supersede", [False, True])
+@pytest.mark.parametrize("word", ["null", "None", " undefined", "N/A", '"null"', '["null"]', "[None]"])
+def test_a_word_for_nothing_keeps_the_stored_values_with_a_warning(memory, filled, word, supersede):
+    entry_id, fields = filled
+    unset = {"tags": [word, ""], **dict.fromkeys(("resource", "part_of", "valid_at", "if_revision"), word)}
+    reply = memory.remember(word, "new", entry_id=entry_id, supersede=supersede, **unset)
+    assert memory.recall(reply["id"]).items() >= {"title": "Fact", "content": "new", **fields}.items()
+    assert {warning.split()[0] for warning in reply["warnings"] if "left out" in warning} == {"title", *unset}
+
+
+def test_a_word_for_nothing_is_neither_stored_nor_filtered_by(memory):
+    reply = memory.remember("None", tags=["null"], resource="null", entry_id="null", entry_type="idea")
+    entry = memory.recall(reply["id"], as_of="null")
+    assert (entry["title"], entry["tags"], entry.get("resource")) == ("None", [], None)
+    unset = {"tags": ["null"], "part_of": "None", "entry_type": "undefined", "limit": "null"}
+    for found in (memory.search("None", **unset), memory.list(**unset)):
+        assert (found["count"], len(found["warnings"])) == (1, 4)
+
+
+@pytest.mark.parametrize(("sent", "tags"), [(["null", "sql"], ["null", "sql"]), (["#null"], ["null"])])
+def test_null_can_still_be_a_tag(memory, sent, tags):
+    entry_id = memory.add("Fact", tags=sent)
+    memory.add("Other")
+    assert (memory.recall(entry_id)["tags"], memory.ids(tags=sent)) == (tags, {entry_id})
+
+
+@pytest.mark.parametrize("supersede", ["", True])
+def test_a_client_that_sends_blanks_for_all_that_is_unset_clears_nothing(memory, filled, supersede):
+    entry_id, fields = filled
+    blanks = dict.fromkeys(tools.remember.request.model_fields, "")
+    reply = memory.run(
+        curation.amend, blanks | {"entry_id": entry_id, "content": "new", "supersede": supersede}
+    )
+    assert memory.recall(reply["id"]).items() >= {"title": "Fact", "content": "new", **fields}.items()
+
+
+@pytest.mark.parametrize("no_items", ["", []])
+def test_clearing_names_what_went(memory, filled, no_items):
+    entry_id, fields = filled
+    cleared = {"tags": no_items, "resource": "", "part_of": no_items, "force": False}
+    warnings = " ".join(memory.remember("Fact", entry_id=entry_id, **cleared)["warnings"])
+    assert all(value in warnings for value in ("db, ops", "src/db.py", *fields["part_of"]))
+    entry = memory.recall(entry_id)
+    assert (entry["tags"], entry["part_of"], entry.get("resource")) == ([], [], None)
+    assert "Cleared" not in " ".join(memory.remember("Fact", entry_id=entry_id, **cleared)["warnings"])

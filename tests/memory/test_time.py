@@ -1,5 +1,6 @@
+import time
 import uuid
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import permutations
 
 import pytest
@@ -216,3 +217,52 @@ def test_purge_leaves_no_copy_anywhere(open_memory, tmp_path, static_model, forg
     assert entry_id not in other_process.found("zq7second")
     with refused("not_found"):
         memory.undo(entry_id)
+
+
+@pytest.fixture
+def server_zone():
+    with pytest.MonkeyPatch.context() as patch:
+        yield lambda zone: (patch.setenv("TZ", zone), time.tzset())
+    time.tzset()
+
+
+def wall_clock(instant, hours_east):
+    return f"{instant + timedelta(hours=hours_east):%Y-%m-%dT%H:%M:%S}"
+
+
+@pytest.mark.parametrize(("zone", "hours_east"), [("JST-9", 9), ("PST8", -8), ("UTC0", 0)])
+def test_a_time_without_a_zone_is_the_servers_in_a_call_and_utc_in_a_file(
+    memory, server_zone, zone, hours_east
+):
+    server_zone(zone)
+    then = now().replace(microsecond=0) - timedelta(hours=1)
+    entry_id = memory.add("Fact", valid_at=wall_clock(then, hours_east))
+    assert memory.recall(entry_id)["valid_at"] == then.isoformat()
+    assert memory.ids(as_of=wall_clock(then, hours_east)) == {entry_id}
+    assert memory.ids(as_of=wall_clock(then, hours_east - 1)) == set()
+    version(memory, A, valid_at="2025-01-10T09:00:00")
+    assert memory.recall(A)["valid_at"] == "2025-01-10T09:00:00+00:00"
+
+
+@pytest.mark.parametrize("zone", ["UTC0", "PST8"])
+def test_a_time_that_has_come_for_a_caller_further_east_is_accepted(memory, server_zone, zone):
+    server_zone(zone)
+    reply = memory.remember("Fact", valid_at=wall_clock(now(), 8))
+    assert "with its zone" in reply["warnings"][0]
+    today_in_kiribati = memory.add("Other", valid_at=wall_clock(now(), 14)[:10])
+    assert memory.ids(as_of=now().isoformat()) == {reply["id"], today_in_kiribati}
+    for future in (wall_clock(now(), 15), f"{wall_clock(now(), 1)}Z"):
+        with refused("invalid_argument", "future"):
+            memory.add("Later", valid_at=future)
+
+
+def test_no_successor_predates_its_predecessor_after_the_clock_is_set_back(memory):
+    ahead = (now() + timedelta(hours=1)).isoformat()
+    version(memory, A, valid_at=ahead, recorded_at=ahead)
+    memory.remember("Rate limit", "corrected", entry_id=A, valid_at=ahead)
+    third = memory.supersede(second := memory.supersede(A, "Rate limit"), "Rate limit")
+    versions = memory.recall(third, history=True)["history"]["versions"]
+    assert [item["id"] for item in versions] == [A, second, third]
+    for key in ("valid_at", "recorded_at"):
+        first, middle, last = (datetime.fromisoformat(item[key]) for item in versions)
+        assert first < middle < last

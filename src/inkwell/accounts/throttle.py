@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from ipaddress import IPv6Address, ip_address, ip_network
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
 from inkwell.accounts.database import AdminDatabase
@@ -18,6 +18,7 @@ from inkwell.domain.errors import RateLimited
 from inkwell.domain.times import now
 
 _WINDOW = timedelta(minutes=15)
+_DRIFT = timedelta(seconds=5)  # between the clocks of replicas
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +40,14 @@ class Throttle:
 
     def count(self, *buckets: Bucket) -> list[int]:
         """Count a try before it is judged, so that parallel ones cannot pass the limit together."""
+        too_late = Attempt.expires_at > now() + _WINDOW + _DRIFT
         with self._database.reading() as session:  # a flood is refused without taking the writers' turn
-            _refuse_if_full(session, buckets)
+            clock_went_back = session.scalar(select(Attempt.id).where(too_late).limit(1)) is not None
+            if not clock_went_back:
+                _refuse_if_full(session, buckets)
+        if clock_went_back:
+            with self._database.writing() as session:
+                session.execute(update(Attempt).where(too_late).values(expires_at=now() + _WINDOW))
         with self._database.writing() as session:
             _refuse_if_full(session, buckets)
             session.execute(delete(Attempt).where(Attempt.expires_at <= now()))
@@ -62,7 +69,7 @@ def _refuse_if_full(session: Session, buckets: tuple[Bucket, ...]) -> None:
             )
         ).one()
         if count >= bucket.most:
-            wait = max(1, math.ceil((first_expiry - now()).total_seconds()))
+            wait = max(1, math.ceil(min(first_expiry - now(), _WINDOW).total_seconds()))
             raise RateLimited(
                 f"Too many {bucket.what} from your address. Try again in {math.ceil(wait / 60)} min.",
                 retry_after=wait,

@@ -1,7 +1,7 @@
 """Instants. Inside Inkwell they are always aware datetimes in UTC."""
 
 import re
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.])(\d{1,2})\2(\d{1,2})(?!\d)")
@@ -15,10 +15,17 @@ _NAME_DAY = re.compile(
 _CLOCK = re.compile(
     r"[t, ]+(\d{1,2})(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?([ap]m)? ?(?:z|utc|gmt)?([+-]\d\d(?::?\d\d)?)?"
 )
+_TICK = timedelta(microseconds=1)
 
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def after(*earlier: datetime | None) -> datetime:
+    """Now, unless the clock has been set back to before one of these."""
+    latest = datetime.max.replace(tzinfo=UTC) - _TICK
+    return max([now(), *(min(instant, latest) + _TICK for instant in earlier if instant)])
 
 
 def iso(instant: datetime) -> str:
@@ -29,17 +36,25 @@ def iso_or_none(instant: datetime | None) -> str | None:
     return None if instant is None else iso(instant)
 
 
-def parse_iso(text: str, *, bare_date: time = time.min) -> datetime:
-    """An ISO date or timestamp; without a zone it is UTC. Raises ValueError."""
+def parse_iso(text: str, *, bare_date: time = time.min, zone: tzinfo | None = UTC) -> datetime:
+    """An ISO date, in UTC, or a timestamp. `zone` is for one that names none; None is this machine's.
+
+    Raises ValueError.
+    """
     text = text.strip().upper()
     try:
         return datetime.combine(date.fromisoformat(text), bare_date, UTC)
     except ValueError:
         instant = datetime.fromisoformat(text)
     try:
-        return instant.astimezone(UTC) if instant.tzinfo else instant.replace(tzinfo=UTC)
-    except OverflowError as error:
+        return (instant if instant.tzinfo else instant.replace(tzinfo=zone)).astimezone(UTC)
+    except (OverflowError, OSError) as error:
         raise ValueError("the year is out of range") from error
+
+
+def names_its_zone(text: str) -> bool:
+    """Of a text that `parse_iso` takes."""
+    return datetime.fromisoformat(text.strip().upper()).tzinfo is not None
 
 
 def parse_typed(text: str) -> datetime:

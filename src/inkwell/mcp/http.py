@@ -14,6 +14,7 @@ from mcp.server.sse import SseServerTransport
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from pydantic import AnyHttpUrl
+from starlette.datastructures import Headers
 from starlette.middleware.authentication import AuthenticationMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.routing import BaseRoute, Route
@@ -83,4 +84,11 @@ class _Mended:
         async def replay() -> Message:
             return unread.pop() if unread else await receive()
 
-        await self.app(scope, replay, send)
+        await self.app(_with_accept(scope), replay, send)
+
+
+def _with_accept(scope: Scope) -> Scope:
+    """In HTTP a request with no Accept takes anything, but the SDK refuses it. It also reads only the first."""
+    accepted = ", ".join(filter(None, Headers(scope=scope).getlist("accept"))) or "*/*"
+    others = [header for header in scope["headers"] if header[0] != b"accept"]
+    return {**scope, "headers": [*others, (b"accept", accepted.encode("latin-1"))]}

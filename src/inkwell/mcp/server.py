@@ -11,8 +11,10 @@ from mcp.server.context import ServerRequestContext
 
 from inkwell import __version__
 from inkwell.domain.access import Access
-from inkwell.domain.errors import InkwellError, InvalidArgument, InvalidSchema, UnexpectedFailure
-from inkwell.domain.request import shown
+from inkwell.domain.errors import InkwellError, InvalidArgument, InvalidSchema, NotFound, UnexpectedFailure
+from inkwell.domain.request import shown, warned
+from inkwell.domain.secrets import redact
+from inkwell.mcp.extra_arguments import without_extras
 from inkwell.mcp.prompts import PROMPTS, fixed_prompt
 from inkwell.mcp.resources import TEMPLATES, as_resource, as_resources
 from inkwell.mcp.tools import INSTRUCTIONS, TOOLS, list_tools
@@ -23,6 +25,9 @@ from inkwell.teams.host import Host
 from inkwell.teams.single_user import SingleUser
 
 log = logging.getLogger(__name__)
+
+# Revisions before this one have a code of their own for a missing resource.
+_FIRST_WITHOUT_NOT_FOUND, _RESOURCE_NOT_FOUND = "2026-07-28", -32002
 
 Context = ServerRequestContext[Any, Any]
 
@@ -51,7 +56,8 @@ class Handlers:
                 raise InvalidArgument(
                     f"There is no tool {shown(params.name)}. Call one of: {', '.join(TOOLS)}."
                 )
-            reply = await self._call(TOOLS[params.name], self._access_of(asking), params.arguments or {})
+            arguments, warnings = without_extras(TOOLS[params.name], params.arguments or {})
+            reply = warned(await self._call(TOOLS[params.name], self._access_of(asking), arguments), warnings)
         except InkwellError as error:
             return _failure(error)
         except Exception:
@@ -86,7 +92,10 @@ class Handlers:
         self, asking: Context, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
         arguments = {"entry_id": params.uri, "relations_limit": 1}
-        with _protocol_errors():
+        is_older = asking.protocol_version < _FIRST_WITHOUT_NOT_FOUND
+        with _protocol_errors(
+            _RESOURCE_NOT_FOUND if is_older else types.INVALID_PARAMS, uri=redact(params.uri[:2000])
+        ):
             return as_resource(params.uri, await self._call(tools.recall, self._access_of(asking), arguments))
 
 
@@ -109,13 +118,16 @@ def build_server(dispatcher: Dispatcher[Host]) -> Server[Any]:
 
 
 @contextmanager
-def _protocol_errors() -> Iterator[None]:
+def _protocol_errors(missing: int = types.INVALID_PARAMS, **data: str) -> Iterator[None]:
     """Only a tool's result can be an error, so prompts and resources fail in JSON-RPC's way."""
     try:
         yield
     except InkwellError as error:
         code = types.INVALID_PARAMS if error.http_status < 500 else types.INTERNAL_ERROR
-        raise MCPError(code, error.message, error.reply()) from None
+        # An address that holds no id names no resource either.
+        if isinstance(error, NotFound) or error.details.get("argument") == "entry_id":
+            code = missing
+        raise MCPError(code, error.message, error.reply() | data) from None
 
 
 def _failure(error: InkwellError) -> types.CallToolResult:

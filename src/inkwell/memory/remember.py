@@ -6,9 +6,12 @@ from typing import NotRequired
 from inkwell.domain.entry import Entry
 from inkwell.domain.errors import InvalidArgument, SchemaViolation
 from inkwell.domain.ids import new_id
+from inkwell.domain.placeholders import is_placeholder
+from inkwell.domain.request import left_out, warned
 from inkwell.domain.schema import Schema
-from inkwell.domain.text import normal_tags, one_line
-from inkwell.domain.times import iso, now
+from inkwell.domain.secrets import redact
+from inkwell.domain.text import excerpt, normal_tags, one_line
+from inkwell.domain.times import after, iso, now
 from inkwell.index.catalog import Catalog
 from inkwell.memory.advice import Advice, advise
 from inkwell.memory.likeness import find_likeness, hub_heads
@@ -33,11 +36,15 @@ def remember(writing: Writing, request: AmendRequest) -> Remembered:
     schema = writing.schema_file.load()
     _check_type(schema, request)
     target = _find_target(writing, request)
+    # A new entry may be titled "None", but no stored text is replaced by such a word.
+    unmeant = [name for name in ("title", "content") if target and _is_unmeant(request, target.entry, name)]
+    warnings = [*request.warnings, *(left_out(name, getattr(request, name)) for name in unmeant)]
+    request = request.model_copy(update=dict.fromkeys(unmeant, ""))
     entry = draft_of(request, target, one_line(writing.writer.author))
     with writing.index.reading() as catalog:
         if target:
             require_current(catalog, target.stored, request.if_revision)
-        _check_valid_at(catalog, request, entry)
+        _check_valid_at(catalog, request, entry, target)
         gaps = _check_schema(catalog, schema, entry, target)
         likeness = find_likeness(catalog, writing.index.search, entry)
         advice = advise(catalog, schema, entry, gaps, likeness)
@@ -52,7 +59,23 @@ def remember(writing: Writing, request: AmendRequest) -> Remembered:
     }
     if outcome["action"] == "superseded":
         outcome["previous_id"] = entry.supersedes
-    return {**outcome, **advice}
+    remembered: Remembered = {**outcome, **advice}
+    return warned(remembered, warnings + (_losses(request, target.entry, entry) if target else []))
+
+
+def _is_unmeant(request: AmendRequest, old: Entry, name: str) -> bool:
+    return is_placeholder(sent := getattr(request, name)) and sent != getattr(old, name)
+
+
+def _losses(request: AmendRequest, old: Entry, entry: Entry) -> list[str]:
+    """Names each value that the call cleared, since some clients send "" or [] for what they leave out."""
+    losses = []
+    for name in type(request).model_fields:
+        was = getattr(old, name, None)
+        if name in request.model_fields_set and was and was is not True and not getattr(entry, name):
+            value = excerpt(redact(", ".join(was) if isinstance(was, tuple) else str(was)), 500)
+            losses.append(f"Cleared {name}, which was: {value}. If that was not meant, pass it again.")
+    return losses
 
 
 def _check_type(schema: Schema, request: AmendRequest) -> None:
@@ -99,12 +122,12 @@ def draft_of(request: AmendRequest, target: Target | None, author: str) -> Entry
         part_of=old.part_of if request.part_of is None else request.part_of,
     )
     if target is None or request.supersede:
-        moment = now()
+        moment = after(old.recorded_at)
         return replace(
             entry,
             id=new_id(),
             author=author,
-            valid_at=request.valid_at or moment,
+            valid_at=request.valid_at or max(moment, old.valid_at or moment),
             recorded_at=moment,
             supersedes=old.id,
             superseded_by="",
@@ -118,10 +141,11 @@ def draft_of(request: AmendRequest, target: Target | None, author: str) -> Entry
     return entry if entry == old else replace(entry, author=author or old.author)
 
 
-def _check_valid_at(catalog: Catalog, request: AmendRequest, entry: Entry) -> None:
+def _check_valid_at(catalog: Catalog, request: AmendRequest, entry: Entry, target: Target | None) -> None:
     if request.valid_at is None:
         return
-    if request.valid_at > now():
+    # The stored time can be passed again, even if the clock has since been set back.
+    if request.valid_at > now() and request.valid_at != (target and target.entry.valid_at):
         raise InvalidArgument(
             f"valid_at lies in the future (it is now {now():%Y-%m-%dT%H:%M:%SZ}). "
             "Pass when the fact became true, or leave it out.",

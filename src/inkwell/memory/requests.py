@@ -1,16 +1,19 @@
 """The arguments of the operations on entries."""
 
 import json
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, ValidationInfo
 
 from inkwell.domain import limits, text
 from inkwell.domain.ids import parse_id
-from inkwell.domain.request import OverLimit, Request, about, shown
+from inkwell.domain.request import CLEARABLE, PROSE, OverLimit, Request, about, shown
 from inkwell.domain.secrets import refuse_secrets
-from inkwell.domain.times import parse_iso
+from inkwell.domain.times import iso, names_its_zone, now, parse_iso
+
+_EASTERNMOST_ZONE = timedelta(hours=14)
+_CLOCK_DRIFT = timedelta(minutes=1)
 
 
 def _within(count: int, limit: int, unit: str, remedy: str) -> None:
@@ -82,17 +85,31 @@ def _ids(value: object) -> tuple[str, ...]:
     return ids
 
 
-def _instant(bare_date: time) -> BeforeValidator:
-    def parse(value: object) -> datetime:
-        try:
-            return parse_iso(str(value), bare_date=bare_date)
-        except ValueError:
-            raise ValueError(
-                f"must be an ISO date or timestamp, such as 2026-03-14 or 2026-03-14T09:30:00Z, "
-                f"not {shown(value)}."
-            ) from None
+def _instant(value: object, bare_date: time) -> datetime:
+    try:
+        # A server that an agent starts is in its user's zone.
+        return parse_iso(str(value), bare_date=bare_date, zone=None)
+    except ValueError:
+        raise ValueError(
+            f"must be an ISO date or timestamp, such as 2026-03-14 or 2026-03-14T09:30:00Z, not {shown(value)}."
+        ) from None
 
-    return BeforeValidator(parse)
+
+def _past_instant(value: object, info: ValidationInfo) -> datetime:
+    """What lies ahead here, but may have passed by the caller's clock, becomes a time that has passed."""
+    instant, moment = _instant(value, time.min), now()
+    if instant <= moment:
+        return instant
+    in_utc = parse_iso(str(value))
+    if in_utc - moment > _CLOCK_DRIFT + (timedelta() if names_its_zone(str(value)) else _EASTERNMOST_ZONE):
+        return instant
+    taken = min(in_utc, moment)
+    if info.context is not None:
+        info.context.append(
+            f"{info.field_name} lies ahead of the server's clock, and was taken as {iso(taken)}. "
+            "To be exact, pass a time with its zone, such as 2026-03-14T09:30:00+09:00."
+        )
+    return taken
 
 
 def _clamp(low: int, high: int) -> AfterValidator:
@@ -103,13 +120,17 @@ Id = Annotated[str, BeforeValidator(_id)]
 Ids = Annotated[tuple[str, ...], BeforeValidator(_ids)]
 Tags = Annotated[tuple[str, ...], BeforeValidator(_tags)]
 Word = Annotated[str, _line(200)]
-DayStart = Annotated[datetime, _instant(time.min)]
-DayEnd = Annotated[datetime, _instant(time.max)]
+DayStart = Annotated[datetime, BeforeValidator(lambda value: _instant(value, time.min))]
+DayEnd = Annotated[datetime, BeforeValidator(lambda value: _instant(value, time.max))]
+_Past = Annotated[datetime, BeforeValidator(_past_instant)]
 
 IfRevision = Annotated[Word, about("Write only if the entry is still at this revision")]
-Title = Annotated[str, _line(limits.TITLE_CHARS, required=True), about("States the fact")]
+Title = Annotated[str, _line(limits.TITLE_CHARS, required=True), PROSE, about("States the fact")]
 Content = Annotated[
-    str, BeforeValidator(_content), about("Markdown; start lines with the type's labels, as **Label:**")
+    str,
+    BeforeValidator(_content),
+    PROSE,
+    about("Markdown; start lines with the type's labels, as **Label:**"),
 ]
 # As sent: lower-casing would hide a credential from the check, yet leave most of it readable.
 _TagsAsSent = Annotated[tuple[str, ...], BeforeValidator(_tags_as_sent)]
@@ -121,14 +142,14 @@ class AmendRequest(Request):
 
     title: Title = ""
     content: Content = ""
-    tags: Annotated[_TagsAsSent | None, about("Topics")] = None
+    tags: Annotated[_TagsAsSent | None, CLEARABLE, about("Topics")] = None
     entry_type: Word = ""
     entry_id: Annotated[Id | None, about("The entry to update or supersede")] = None
     force: Annotated[bool, about("Create even if a like entry exists")] = False
-    resource: Annotated[_Resource | None, about("URI or path that it is about")] = None
+    resource: Annotated[_Resource | None, CLEARABLE, about("URI or path that it is about")] = None
     supersede: Annotated[bool, about("The fact has changed: write a new version and keep the old")] = False
-    part_of: Annotated[Ids | None, about("Ids of its project hubs")] = None
-    valid_at: Annotated[DayStart | None, about("ISO date or time it became true; default now")] = None
+    part_of: Annotated[Ids | None, CLEARABLE, about("Ids of its project hubs")] = None
+    valid_at: Annotated[_Past | None, about("ISO date or time it became true; default now")] = None
     if_revision: IfRevision = ""
 
     def refuse_secrets(self) -> None:
@@ -161,7 +182,7 @@ class FilteredRequest(TimedRequest):
 
 
 class SearchRequest(FilteredRequest):
-    query: Annotated[str, _line(limits.QUERY_CHARS, required=True)]
+    query: Annotated[str, _line(limits.QUERY_CHARS, required=True), PROSE]
     limit: Annotated[int, _clamp(1, 100), about("Up to 100")] = 10
 
 

@@ -1,13 +1,7 @@
 """A team's limits: its own where the operator set them, else the instance's defaults."""
 
-import math
-import time
-
-from limits import RateLimitItemPerMinute
-from limits.storage import MemoryStorage
-from limits.strategies import FixedWindowRateLimiter
-
 from inkwell.accounts.models import Team
+from inkwell.accounts.windows import Windows
 from inkwell.domain.errors import RateLimited
 from inkwell.domain.quota import Quota
 from inkwell.settings import Settings
@@ -20,7 +14,7 @@ class FairUse:
 
     def __init__(self, settings: Settings) -> None:
         self.defaults: dict[str, int] = {name: getattr(settings, f"team_{name}") for name in LIMITS}
-        self._limiter = FixedWindowRateLimiter(MemoryStorage())
+        self._minutes = Windows(60)
 
     def limit(self, team: Team, name: str) -> int:
         """0 is no limit."""
@@ -32,9 +26,8 @@ class FairUse:
 
     def count_request(self, team: Team) -> None:
         rate = self.limit(team, "max_rate")
-        window = RateLimitItemPerMinute(rate)
-        if rate and not self._limiter.hit(window, team.id):
-            wait = max(1, math.ceil(self._limiter.get_window_stats(window, team.id).reset_time - time.time()))
+        # A new rate starts a new minute.
+        if rate and (wait := self._minutes.take(f"{team.id} {rate}", rate)):
             raise RateLimited(
                 f"This team is over its {rate:,} requests a minute. Try again in {wait} s, "
                 "or ask the operator for a higher rate.",
