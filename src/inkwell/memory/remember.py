@@ -1,5 +1,6 @@
 """`remember`: decides which entry a call writes, then creates, updates or supersedes it."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import NotRequired
 
@@ -7,6 +8,7 @@ from inkwell.domain.entry import Entry
 from inkwell.domain.errors import InvalidArgument, SchemaViolation
 from inkwell.domain.ids import new_id
 from inkwell.domain.placeholders import is_placeholder
+from inkwell.domain.quota import Writer
 from inkwell.domain.request import left_out, warned
 from inkwell.domain.schema import Schema
 from inkwell.domain.secrets import redact
@@ -14,7 +16,10 @@ from inkwell.domain.text import excerpt, normal_tags, one_line
 from inkwell.domain.times import after, iso, now
 from inkwell.index.catalog import Catalog
 from inkwell.memory.advice import Advice, advise
-from inkwell.memory.likeness import find_likeness, hub_heads
+from inkwell.memory.likeness import Likeness, find_likeness, hub_heads
+from inkwell.memory.look import Look, OutdatedLook
+from inkwell.memory.memory import Memory
+from inkwell.memory.reading import Reading
 from inkwell.memory.replies import Changed
 from inkwell.memory.requests import AmendRequest
 from inkwell.memory.rules import MEMBERSHIP_KINDS, Breach, breaches_in, unknown_type
@@ -22,6 +27,8 @@ from inkwell.memory.writing import Target, Writing, require_current
 from inkwell.store.decode import revision_of
 from inkwell.store.durable import Step
 from inkwell.store.encode import encode
+
+_MOST_LOOKS = 4
 
 
 class _Outcome(Changed):
@@ -32,24 +39,38 @@ class Remembered(_Outcome, Advice):
     pass
 
 
-def remember(writing: Writing, request: AmendRequest) -> Remembered:
+def remember(memory: Memory, request: AmendRequest, writer: Writer) -> Remembered:
+    for _ in range(_MOST_LOOKS - 1):
+        with suppress(OutdatedLook):
+            return memory.write(write_entry, request, memory.read(_look, request), writer=writer)
+    return memory.write(write_entry, request, replace(memory.read(_look, request), final=True), writer=writer)
+
+
+def _look(reading: Reading, request: AmendRequest) -> Look:
+    catalog = reading.catalog
+    target_id = request.entry_id or (None if request.force else _namesake(catalog, request))
+    stored = catalog.get(target_id) if target_id else None
+    if target_id and not stored:  # the lock's holder finds its file, or refuses the call
+        return Look(Likeness([], [], []))
+    draft = draft_of(request, stored.entry if stored else None, "")
+    return Look(find_likeness(catalog, reading.index.search, draft), target_id or "", catalog.last_row())
+
+
+def write_entry(writing: Writing, request: AmendRequest, look: Look) -> Remembered:
     schema = writing.schema_file.load()
     _check_type(schema, request)
     target = _find_target(writing, request)
-    # A new entry may be titled "None", but no stored text is replaced by such a word.
-    unmeant = [name for name in ("title", "content") if target and _is_unmeant(request, target.entry, name)]
-    warnings = [*request.warnings, *(left_out(name, getattr(request, name)) for name in unmeant)]
-    request = request.model_copy(update=dict.fromkeys(unmeant, ""))
-    entry = draft_of(request, target, one_line(writing.writer.author))
+    entry = draft_of(request, target.entry if target else None, one_line(writing.writer.author))
+    refuses_twins = target is None and not request.force
     with writing.index.reading() as catalog:
         if target:
             require_current(catalog, target.stored, request.if_revision)
         _check_valid_at(catalog, request, entry, target)
         gaps = _check_schema(catalog, schema, entry, target)
-        likeness = find_likeness(catalog, writing.index.search, entry)
-        advice = advise(catalog, schema, entry, gaps, likeness)
-    if target is None and not request.force:
-        likeness.refuse_a_twin(superseding=request.supersede)
+        look.check(catalog, entry, target.entry.id if target else "", for_twins=refuses_twins)
+        advice = advise(catalog, schema, entry, gaps, look.likeness)
+    if refuses_twins:
+        look.likeness.refuse_a_twin(superseding=request.supersede)
     data = _write(writing, entry, target)
     outcome: _Outcome = {
         "id": entry.id,
@@ -60,22 +81,27 @@ def remember(writing: Writing, request: AmendRequest) -> Remembered:
     if outcome["action"] == "superseded":
         outcome["previous_id"] = entry.supersedes
     remembered: Remembered = {**outcome, **advice}
-    return warned(remembered, warnings + (_losses(request, target.entry, entry) if target else []))
+    return warned(
+        remembered, [*request.warnings, *(_surprises(request, target.entry, entry) if target else ())]
+    )
 
 
-def _is_unmeant(request: AmendRequest, old: Entry, name: str) -> bool:
-    return is_placeholder(sent := getattr(request, name)) and sent != getattr(old, name)
-
-
-def _losses(request: AmendRequest, old: Entry, entry: Entry) -> list[str]:
-    """Names each value that the call cleared, since some clients send "" or [] for what they leave out."""
-    losses = []
+def _surprises(request: AmendRequest, old: Entry, entry: Entry) -> list[str]:
+    """Names each text that was not taken, and each value that was cleared: "" or [] may not have been meant."""
+    warnings = [
+        left_out(name, sent)
+        for name, sent, taken in (
+            ("title", request.title, entry.title),
+            ("content", request.content, entry.content),
+        )
+        if sent and sent != taken
+    ]
     for name in type(request).model_fields:
         was = getattr(old, name, None)
         if name in request.model_fields_set and was and was is not True and not getattr(entry, name):
             value = excerpt(redact(", ".join(was) if isinstance(was, tuple) else str(was)), 500)
-            losses.append(f"Cleared {name}, which was: {value}. If that was not meant, pass it again.")
-    return losses
+            warnings.append(f"Cleared {name}, which was: {value}. If that was not meant, pass it again.")
+    return warnings
 
 
 def _check_type(schema: Schema, request: AmendRequest) -> None:
@@ -91,37 +117,46 @@ def _check_type(schema: Schema, request: AmendRequest) -> None:
 def _find_target(writing: Writing, request: AmendRequest) -> Target | None:
     if request.entry_id:
         return writing.existing(request.entry_id)
+
+    def namesake_now() -> str | None:
+        with writing.index.reading() as catalog:
+            return _namesake(catalog, request)
+
     # Re-reading a namesake may show that it was retitled or retired by hand, so ask again after it.
-    while namesake := not request.force and _namesake(writing, request):
+    while namesake := not request.force and namesake_now():
         target = writing.target(namesake)
-        if _namesake(writing, request) == namesake:
+        if namesake_now() == namesake:
             return target
     if request.if_revision:
         raise InvalidArgument("if_revision needs the entry that it belongs to. Pass entry_id too.")
     return None
 
 
-def _namesake(writing: Writing, request: AmendRequest) -> str | None:
-    with writing.index.reading() as catalog:
-        hubs = hub_heads(catalog, request.part_of or ())
-        for other in catalog.titled(request.title):
-            if other.type == request.entry_type.lower() and hub_heads(catalog, other.part_of) == hubs:
-                return other.id
+def _namesake(catalog: Catalog, request: AmendRequest) -> str | None:
+    hubs = hub_heads(catalog, request.part_of or ())
+    for other in catalog.titled(request.title):
+        if other.type == request.entry_type.lower() and hub_heads(catalog, other.part_of) == hubs:
+            return other.id
     return None
 
 
-def draft_of(request: AmendRequest, target: Target | None, author: str) -> Entry:
-    old = target.entry if target else Entry(id="", title="", content="")
+def _text(sent: str, stored: str) -> str:
+    """A new entry may be titled "None", but no stored text is replaced by such a word."""
+    return stored if stored and is_placeholder(sent) else sent or stored
+
+
+def draft_of(request: AmendRequest, stored: Entry | None, author: str) -> Entry:
+    old = stored or Entry(id="", title="", content="")
     entry = replace(
         old,
-        title=request.title or old.title,
-        content=request.content or old.content,
+        title=_text(request.title, old.title),
+        content=_text(request.content, old.content),
         tags=old.tags if request.tags is None else normal_tags(request.tags),
         type=request.entry_type.lower() or old.type,
         resource=old.resource if request.resource is None else request.resource,
         part_of=old.part_of if request.part_of is None else request.part_of,
     )
-    if target is None or request.supersede:
+    if stored is None or request.supersede:
         moment = after(old.recorded_at)
         return replace(
             entry,

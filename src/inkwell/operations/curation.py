@@ -83,7 +83,7 @@ def undo(call: MemoryCall, request: requests.UndoRequest) -> Changed:
 @operation(WRITER, "POST /api/entries/{id}/retarget", counts_as="remember")
 def retarget(call: MemoryCall, request: requests.RetargetRequest) -> retargeting.Retargeted:
     """Point an entry's links at the current versions."""
-    reply = call.memory.write(retargeting.retarget, request, writer=call.access.writer)
+    reply = retargeting.retarget(call.memory, request, call.access.writer)
     call.record.entry_id, call.record.change = reply["id"], "updated" if reply["retargeted"] else ""
     return reply
 

@@ -79,7 +79,7 @@ def remember(call: MemoryCall, request: requests.RememberRequest) -> remembering
 def store(call: MemoryCall, request: requests.AmendRequest) -> remembering.Remembered:
     if not call.memory.allow_secrets:
         request.refuse_secrets()
-    stored = call.memory.write(remembering.remember, request, writer=call.access.writer)
+    stored = remembering.remember(call.memory, request, call.access.writer)
     call.record.entry_id, call.record.change = stored["id"], stored["action"]
     return stored
 
@@ -100,7 +100,7 @@ def tags(call: MemoryCall, request: NoArguments) -> finding.TagsResult:
 def forget(call: MemoryCall, request: requests.ForgetRequest) -> forgetting.Forgotten:
     """Forget or purge an entry."""
     call.record.entry_id, call.record.change = request.entry_id, "purged" if request.purge else "forgotten"
-    return call.memory.write(forgetting.forget, request)
+    return call.memory.write(forgetting.forget, request, writer=call.access.writer)
 
 
 @operation(WRITER, tool=_REBUILD)
