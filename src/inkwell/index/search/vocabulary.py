@@ -22,20 +22,23 @@ class Vocabulary:
     def __init__(self) -> None:
         self._words: list[str] = []
         self._last_row = 0
+        self._room = 0  # for more words; then all are read anew, which drops those whose entries are gone
         self._lock = threading.Lock()
 
     def catch_up(self, db: sqlite3.Connection, corpus: Corpus) -> None:
         with self._lock:
             if corpus.last_row <= self._last_row:
                 return
-            if self._last_row and corpus.last_row - self._last_row <= MOST_ROWS_TO_CATCH_UP:
+            if self._room > 0 and corpus.last_row - self._last_row <= MOST_ROWS_TO_CATCH_UP:
                 added = db.execute("SELECT terms FROM search_terms WHERE rowid > ?", (self._last_row,))
                 new = {word for (text,) in added for word in _words(text.split()) if not self._has(word)}
                 if new:
                     self._words = sorted([*self._words, *new])
+                    self._room -= len(new)
             else:
                 (listed,) = db.execute("SELECT group_concat(term, ' ') FROM search_vocabulary").fetchone()
                 self._words = sorted(_words((listed or "").split()))
+                self._room = len(self._words) // 4 + 1000
             self._last_row = corpus.last_row
 
     def respellings(self, term: str) -> list[tuple[int, str]]:
