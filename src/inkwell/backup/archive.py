@@ -18,7 +18,8 @@ from pydantic import AwareDatetime, BaseModel, ValidationError
 from inkwell.domain.errors import InvalidArgument, NotFound
 from inkwell.domain.team_names import is_team_name
 from inkwell.domain.text import excerpt
-from inkwell.transfer.archive import LEDGER, SCHEMA
+from inkwell.store.ledger import LEDGER
+from inkwell.transfer.archive import SCHEMA
 
 FORMAT = 1
 MANIFEST = "manifest.json"

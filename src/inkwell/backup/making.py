@@ -2,11 +2,8 @@
 
 import os
 import re
-import shutil
 import sqlite3
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
 from typing_extensions import TypedDict
@@ -22,11 +19,11 @@ from inkwell.domain.times import iso, now
 from inkwell.replication.marker import require_database_url
 from inkwell.settings import Settings
 from inkwell.store.durable import sync_folder
+from inkwell.store.scratch import scratch_folder
 from inkwell.transfer.archive import SCHEMA
 from inkwell.usage.recorder import empty_spool
 
 _SCRATCH = ".inkwell-backup-"
-_ABANDONED_SECONDS = 12 * 3600
 
 
 class BackedUp(TypedDict):
@@ -51,16 +48,15 @@ def make_backup(settings: Settings, dest: Path, team: str | None = None, keep: i
     manifest = Manifest(inkwell=__version__, created_at=now())
     try:
         dest.mkdir(parents=True, exist_ok=True)
-        _remove_abandoned(dest)
         if not is_root_in_anothers(root):  # this may create admin.db
             empty_spool(settings)
         owners = folder_owners(settings)
-        with tempfile.TemporaryDirectory(dir=dest, prefix=_SCRATCH) as scratch:
-            partial = Path(scratch, "archive")
+        with scratch_folder(dest, _SCRATCH) as scratch:
+            partial = scratch / "archive"
             partial.touch(mode=0o600)
             with partial.open("wb") as file:
                 with writing_archive(file, manifest) as archive:
-                    warnings = _fill(archive, settings, Path(scratch), team, owners)
+                    warnings = _fill(archive, settings, scratch, team, owners)
                 file.flush()
                 os.fsync(file.fileno())
             _require_same_owners(manifest, owners, folder_owners(settings))
@@ -148,12 +144,3 @@ def _remove_oldest(newest: Path, stem: str, keep: int) -> list[str]:
     for path in surplus:
         path.unlink(missing_ok=True)
     return [path.name for path in surplus]
-
-
-def _remove_abandoned(dest: Path) -> None:
-    """What killed backups left. A running one keeps writing to its archive."""
-    for scratch in dest.glob(f"{_SCRATCH}*"):
-        with suppress(OSError):
-            touched = max(path.stat().st_mtime for path in (scratch, *scratch.iterdir()))
-            if time.time() - touched > _ABANDONED_SECONDS:
-                shutil.rmtree(scratch)

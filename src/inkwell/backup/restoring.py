@@ -5,9 +5,8 @@ so nothing that was revoked since the backup works again.
 """
 
 import shutil
-import tempfile
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -33,6 +32,7 @@ from inkwell.memory.memory import Memory
 from inkwell.settings import Settings
 from inkwell.store.durable import make_folder
 from inkwell.store.failures import storage_errors
+from inkwell.store.scratch import RESTORE_PREFIX, scratch_folder
 from inkwell.transfer.archive import SCHEMA
 
 
@@ -99,13 +99,13 @@ def restore_backup(
 ) -> Restored:
     """`manifest` is what `read_archive` has verified."""
     root = instance.settings.data_path
-    with storage_errors("unpack the backup in the data folder"):
-        make_folder(root)
-        scratch = tempfile.TemporaryDirectory(dir=root, prefix=".restore-")
-    with scratch as name:
-        restoring = _Restoring(instance, manifest, Path(name), team)
+    with ExitStack() as stack:
+        with storage_errors("unpack the backup in the data folder"):
+            make_folder(root)
+            staging = stack.enter_context(scratch_folder(root, RESTORE_PREFIX))
+        restoring = _Restoring(instance, manifest, staging, team)
         restoring.unpack(path, lambda member: member == ADMIN_DB)
-        with closing(open_in(Path(name))) as backed_up:
+        with closing(open_in(staging)) as backed_up:
             return restoring.run(path, backed_up, replace)
 
 

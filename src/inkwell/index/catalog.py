@@ -215,6 +215,9 @@ class Catalog:
         bounds = path_column(f"{folder}/"), path_column(f"{folder}0")  # "0" sorts right after "/"
         return bool(self.db.execute("SELECT 1 FROM files WHERE path > ? AND path < ?", bounds).fetchone())
 
+    def may_have_traces(self, entry_id: str) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM traces WHERE id IN (?, '')", (entry_id,)).fetchone())
+
     def files_with_problems(self) -> list[FileRecord]:
         return sorted(self._files("problem IS NOT NULL"), key=lambda file: file.path)
 

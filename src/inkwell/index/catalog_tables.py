@@ -9,7 +9,7 @@ from typing import Any
 
 from inkwell.domain.entry import Entry
 
-FORMAT = 2
+FORMAT = 3
 
 SCHEMA = (
     # Every file seen, also those that are no entry or lost to another with their id.
@@ -53,6 +53,8 @@ SCHEMA = (
     "CREATE INDEX versions_by_head ON versions (head, position)",
     # For each id that some part_of names: its current version, and that one's title if it has a file.
     "CREATE TABLE hubs (id TEXT PRIMARY KEY, head TEXT NOT NULL, title TEXT) WITHOUT ROWID",
+    # Ids whose text may linger in the search tables or in free pages. '' stands for any.
+    "CREATE TABLE traces (id TEXT PRIMARY KEY) WITHOUT ROWID",
 )
 
 STORED_COLUMNS = (

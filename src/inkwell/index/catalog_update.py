@@ -37,6 +37,7 @@ class CatalogUpdate:
         rows = [row for (row,) in self._db.execute("SELECT row FROM entries")]
         for start in self._pace.bulk(range(0, len(rows), _BATCH)):
             self._search.update(self._db, rows[start : start + _BATCH], [])
+        self._db.execute("INSERT OR IGNORE INTO traces SELECT id FROM entries")
         for table in (
             "files",
             "entries",
@@ -112,6 +113,7 @@ class CatalogUpdate:
         if row <= self._last_searchable_row:
             self._search.update(self._db, [row], [])
         self._db.execute("DELETE FROM entries WHERE row = ?", (row,))
+        self._db.execute("INSERT OR IGNORE INTO traces VALUES (?)", (entry.id,))
         self._db.execute("DELETE FROM links WHERE row = ?", (row,))
         self._for_each("DELETE FROM entry_tags WHERE tag = ? AND row = ?", [(tag, row) for tag in entry.tags])
         self._for_each(

@@ -49,7 +49,11 @@ class Index:
         """Leave nothing of removed entries in the search tables, free pages or the WAL."""
         with self.database.write() as db:
             self.search.scrub(db)
+            db.execute("DELETE FROM traces")
+            db.execute("INSERT INTO traces VALUES ('')")  # until the free pages are gone too
         self.database.erase_free_pages()
+        with self.database.write() as db:
+            db.execute("DELETE FROM traces")
 
 
 @contextmanager

@@ -12,10 +12,11 @@ from inkwell.memory.replies import cut_to_fit
 from inkwell.memory.requests import ForgetRequest
 from inkwell.memory.writing import Target, Writing, not_found, require_readable
 from inkwell.store.decode import decode, printable_path
-from inkwell.store.durable import Step, remove_leftovers
+from inkwell.store.durable import Step, temporary_files
 from inkwell.store.encode import encode
 from inkwell.store.encoding import Unreadable
 from inkwell.store.failures import storage_error
+from inkwell.store.ledger import purging
 
 
 class Forgotten(TypedDict):
@@ -32,13 +33,14 @@ class Forgotten(TypedDict):
 
 def forget(writing: Writing, request: ForgetRequest) -> Forgotten:
     entry_id = request.entry_id
-    if request.purge:
-        writing.live.refresh(writing.index, None)  # a copy made by hand a moment ago must go too
     target = writing.target(entry_id)
     if target is None and not (request.purge and (writing.history.root / entry_id).exists()):
         if request.purge:  # its file may have been deleted by hand
-            _erase_from_indexes(writing, [])
+            _erase_traces(writing, entry_id, [])
         raise not_found(entry_id)
+    if request.purge:
+        writing.live.refresh(writing.index, None)  # a copy made by hand a moment ago must go too
+        target = writing.target(entry_id)
     with writing.index.reading() as catalog:
         chain = catalog.chain(entry_id)
         present = catalog.summaries(chain)
@@ -58,7 +60,7 @@ def forget(writing: Writing, request: ForgetRequest) -> Forgotten:
     if len(files) > 1:
         reply["removed_files"] = sorted(map(printable_path, files))
     if request.purge:
-        others = [id_ for id_ in chain if id_ != entry_id and (id_ in present or writing.history.texts(id_))]
+        others = [id_ for id_ in chain if id_ != entry_id and (id_ in present or writing.history.newest(id_))]
         reply |= {"purged": True, "other_versions": others}
         reply["not_reached"] = (
             "The entry's other versions (see other_versions), what other entries quote of it, "
@@ -97,18 +99,23 @@ def _purge(writing: Writing, entry_id: str, target: Target | None, files: dict[s
     if target:
         _spare_other_notes(target, files)
         steps += Departure(writing, target).notes() + _removals(writing, files)
-    _erase_from_indexes(writing, steps)
+    _erase_traces(writing, entry_id, steps)
     try:
-        remove_leftovers(writing.files.root)
+        for leftover in temporary_files(writing.files.root.parent):
+            leftover.unlink(missing_ok=True)
         writing.history.erase(entry_id)
     except OSError as error:
         outcome = "The entry is gone, but copies may be left."
         raise storage_error("finish the purge", error, outcome) from error
 
 
-def _erase_from_indexes(writing: Writing, steps: list[Step]) -> None:
-    writing.commit(steps, within_quota=False, erases=True)
-    writing.index.erase_removed_text()
+def _erase_traces(writing: Writing, entry_id: str, steps: list[Step]) -> None:
+    """Take the steps, and clear the ledger of imports and every index of the entry."""
+    writing.commit(steps + purging(writing.files.root.parent, entry_id), within_quota=False, erases=True)
+    with writing.index.reading() as catalog:
+        traces = catalog.may_have_traces(entry_id)
+    if steps or traces:  # erasing rewrites the whole index, which a mistyped id must not cost
+        writing.index.erase_removed_text()
 
 
 def _spare_other_notes(target: Target, files: dict[str, bytes]) -> None:

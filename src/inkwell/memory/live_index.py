@@ -1,6 +1,7 @@
 """Keeps one memory's index open, in step with the files, and whole."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
@@ -8,7 +9,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from inkwell.domain.errors import NotFound, Unavailable
+from inkwell.domain.errors import InkwellError, NotFound, Unavailable
 from inkwell.index.catalog import Catalog
 from inkwell.index.database import IndexDamaged
 from inkwell.index.index import Index
@@ -16,6 +17,7 @@ from inkwell.index.models import ModelLoader
 from inkwell.index.pace import Pace
 from inkwell.memory.reconcile import Progress, index_paths, loses_an_entry, no_progress, stale_paths
 from inkwell.store.coordinator import Coordinator
+from inkwell.store.durable import temporary_files
 from inkwell.store.entry_files import EntryFiles
 from inkwell.store.failures import storage_errors
 
@@ -135,6 +137,17 @@ class LiveIndex:
             self._last_row_when_built = None
             index_paths(index, self.files, paths, anew=anew, progress=progress)
 
+    def sweep(self) -> None:
+        """Remove the temporary files of killed writers. The lock is taken only if there are any."""
+        folder = self.files.root.parent
+        try:
+            if os.access(folder, os.W_OK) and (found := temporary_files(folder)):
+                with self.exclusive():
+                    for path in found:
+                        path.unlink(missing_ok=True)
+        except (OSError, InkwellError) as error:  # they cost only space, so reads go on
+            log.warning("Could not remove temporary files from %s: %s", folder, error)
+
     def close(self) -> None:
         with self._opening:
             self._closed = True
@@ -150,6 +163,7 @@ class LiveIndex:
             if self._index and self._index is not damaged and not self._index.database.replaced:
                 return self._index  # another thread got here first
             self._drop()
+            self.sweep()
             self._index = self._open(damaged) or self._build(damaged, progress)
             return self._index
 

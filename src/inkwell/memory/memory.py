@@ -4,7 +4,7 @@ import logging
 import os
 import tempfile
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
@@ -16,13 +16,14 @@ from inkwell.index.pace import Pace
 from inkwell.memory.live_index import LiveIndex
 from inkwell.memory.reading import Reading
 from inkwell.memory.upkeep import Upkeep
-from inkwell.memory.writing import Writing
+from inkwell.memory.writing import ScanFirst, Writing
 from inkwell.store.coordinator import Coordinator
 from inkwell.store.durable import make_folder
 from inkwell.store.entry_files import EntryFiles
 from inkwell.store.failures import storage_errors
 from inkwell.store.history import History
 from inkwell.store.schema_file import SchemaFile
+from inkwell.store.scratch import scratch_folder
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -51,18 +52,20 @@ class Memory:
         self.history = History(folder / "history")
         self.schema_file = SchemaFile(folder / "schema.json", inherited_schemas)
         self.allow_secrets = allow_secrets
-        self._scratch: tempfile.TemporaryDirectory[str] | None = None
-        if os.access(folder, os.W_OK):
+        self._scratch = ExitStack()
+        writable = os.access(folder, os.W_OK)
+        if writable:
             with storage_errors("create the entries/ folder"):
                 make_folder(self.files.root)
         else:
             # A read-only folder can still be searched, through an index of this process's own.
-            self._scratch = tempfile.TemporaryDirectory(prefix="inkwell-")
-            index_folder = Path(self._scratch.name)
+            index_folder = self._scratch.enter_context(
+                scratch_folder(Path(tempfile.gettempdir()), "inkwell-index-")
+            )
             coordinator = Coordinator(index_folder)
         index_path = (index_folder or folder / "index") / INDEX_FILE
         self._live = LiveIndex(index_path, self.files, models, pace, coordinator or Coordinator(folder))
-        self.upkeep = Upkeep(self._live, self.history, self.schema_file, read_only=bool(self._scratch))
+        self.upkeep = Upkeep(self._live, self.history, self.schema_file, read_only=not writable)
 
     def read(self, question: Callable[[Reading, *Ts], T], *arguments: *Ts, urgent: bool = False) -> T:
         """Ask one snapshot; twice, if the index has to be healed. Bulk work gives way to what is `urgent`."""
@@ -76,13 +79,21 @@ class Memory:
         return self._live.use(attempt)
 
     def write(self, change: Callable[[Writing, *Ts], T], *arguments: *Ts, writer: Writer = _ANONYMOUS) -> T:
-        """Run a change under the write lock. It may run twice too; its first run is then taken back."""
+        """Run a change under the write lock. It may run more than once; only its last run has an effect."""
         self.upkeep.require_writable()
 
-        def attempt(index: Index) -> T:
+        def run(index: Index, *, scanned: bool) -> T:
             with self._live.locked(index), storage_errors("write to the data folder"):
-                writing = Writing(index, writer, self.files, self.history, self.schema_file, self._live)
+                writing = Writing(
+                    index, writer, self.files, self.history, self.schema_file, self._live, scanned
+                )
                 return change(writing, *arguments)
+
+        def attempt(index: Index) -> T:
+            with suppress(ScanFirst):
+                return run(index, scanned=False)
+            self._live.reconcile(index)
+            return run(index, scanned=True)
 
         result = self._live.use(attempt)
         try:
@@ -93,5 +104,4 @@ class Memory:
 
     def close(self) -> None:
         self._live.close()
-        if self._scratch:
-            self._scratch.cleanup()
+        self._scratch.close()

@@ -87,7 +87,7 @@ def _choose(catalog: Catalog, history: History, entry_id: str, scope: Scope) -> 
             id=entry_id,
             current_id=current.entry.id,
         )
-    if history.texts(entry_id):
+    if history.newest(entry_id):
         raise NotFound(
             f"Entry {entry_id} was forgotten. `inkwell undo` or the dashboard brings it back.", id=entry_id
         )

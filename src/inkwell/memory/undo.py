@@ -1,5 +1,6 @@
 """`undo`: brings an earlier text back from history/. The text that it replaces is kept in turn."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from inkwell.domain.entry import Entry
@@ -18,16 +19,18 @@ from inkwell.store.encode import encode
 def undo(writing: Writing, request: UndoRequest) -> Changed:
     entry_id = request.entry_id
     target = writing.target(entry_id)
-    texts = list(past_texts(writing.history, entry_id))
-    if target is None and not texts:
-        raise not_found(entry_id)
     if target:
         with writing.index.reading() as catalog:
             require_current(catalog, target.stored, request.if_revision)
-    text = _choose(texts, target, request)
+        latest = target.entry
+    elif forgotten := next(past_texts(writing.history, entry_id), None):
+        latest = forgotten.entry
+    else:
+        raise not_found(entry_id)
+    text = _choose(past_texts(writing.history, entry_id), target, request)
 
     # An old text knows nothing of versions made since, so the entry keeps its latest place in the chain.
-    entry = with_chain_of(target.entry if target else _rejoined(writing, texts[0].entry), text.entry)
+    entry = with_chain_of(latest if target else _rejoined(writing, latest), text.entry)
     path = target.stored.path if target else _free_path(writing, entry_id)
     data = text.data if decode(text.data, path).entry == entry else encode(entry, text.data, path)
     if target:
@@ -41,7 +44,7 @@ def undo(writing: Writing, request: UndoRequest) -> Changed:
     return {"id": entry_id, "title": entry.title, "action": "restored", "revision": revision_of(data)}
 
 
-def _choose(texts: list[PastText], target: Target | None, request: UndoRequest) -> PastText:
+def _choose(texts: Iterable[PastText], target: Target | None, request: UndoRequest) -> PastText:
     for text in texts:
         same_as_now = target and with_chain_of(target.entry, text.entry) == target.entry
         if text.revision == request.revision if request.revision else not same_as_now:

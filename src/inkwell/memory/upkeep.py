@@ -65,6 +65,9 @@ class Upkeep:
 
         return self._live.use(count)
 
+    def sweep(self) -> None:
+        self._live.sweep()
+
     def prune_history(self, before: datetime) -> None:
         if not self.read_only:
             with self.frozen(), storage_errors("remove old history"):

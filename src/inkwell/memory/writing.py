@@ -21,6 +21,10 @@ from inkwell.store.history import History
 from inkwell.store.schema_file import SchemaFile
 
 
+class ScanFirst(Exception):
+    """An id is not in the index. `Memory.write` looks through the folder without the lock, and starts over."""
+
+
 @dataclass(frozen=True, slots=True)
 class Target:
     """An entry as it is on disk at this moment."""
@@ -41,12 +45,15 @@ class Writing:
     history: History
     schema_file: SchemaFile
     live: LiveIndex
+    scanned: bool  # whether the folder was looked through for this change
 
     def target(self, entry_id: str) -> Target | None:
         """Re-read from disk: a person may have edited, renamed or just made the file."""
         with self.index.reading() as catalog:
             paths = [record.path for record in catalog.files_of(entry_id)]
-        for among in (paths, None):
+        if not paths and not self.scanned:
+            raise ScanFirst
+        for among in (paths, None) if paths else ():
             self.live.refresh(self.index, among)
             with self.index.reading() as catalog:
                 stored = catalog.get(entry_id)

@@ -77,12 +77,19 @@ def is_temporary(name: str) -> bool:
     return name.startswith(_TEMPORARY_PREFIX)
 
 
-def remove_leftovers(folder: Path) -> None:
-    """Temporary files of writers that were killed. The caller holds the write lock."""
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            if is_temporary(name):
-                Path(parent, name).unlink(missing_ok=True)
+def temporary_files(folder: Path) -> list[Path]:
+    """In a memory's folder. One that is still there once the write lock is taken is a killed writer's."""
+    found, folders = [], [str(folder)]
+    for parent in folders:
+        with suppress(OSError), os.scandir(parent) as listing:
+            for item in listing:
+                if is_temporary(item.name):
+                    found.append(Path(item.path))
+                elif parent is folders[0]:  # its other folders may be other memories, under other locks
+                    folders += [item.path] * (item.name in ("entries", "history"))
+                elif item.name[0] != "." and item.is_dir(follow_symlinks=False):
+                    folders.append(item.path)
+    return found
 
 
 def _apply(steps: Sequence[Step], done: list[Step], in_order: bool) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -28,9 +29,8 @@ class History:
     def ids(self) -> list[str]:
         return sorted(name for name in _names(self.root) if parse_id(name) == name)
 
-    def texts(self, entry_id: str) -> list[EarlierText]:
-        """Newest first."""
-        texts = []
+    def texts(self, entry_id: str) -> Iterator[EarlierText]:
+        """Newest first, and only as far as they are asked for: an entry may have thousands."""
         for name in sorted(_names(self.root / entry_id), reverse=True):
             try:
                 replaced_at = datetime.strptime(name, _NAME).replace(tzinfo=UTC)
@@ -38,13 +38,16 @@ class History:
                 continue
             path = self.root / entry_id / name
             if not path.is_symlink():
-                texts.append(EarlierText(path, replaced_at))
-        return texts
+                yield EarlierText(path, replaced_at)
+
+    def newest(self, entry_id: str) -> EarlierText | None:
+        return next(self.texts(entry_id), None)
 
     def keeping(self, entry_id: str, *texts: bytes) -> list[Step]:
         """The steps that keep these texts, the last as the newest, even if the clock has gone back."""
         tick = timedelta(microseconds=1)
-        start = max([now(), *(text.replaced_at + tick for text in self.texts(entry_id)[:1])])
+        newest = self.newest(entry_id)
+        start = max(now(), newest.replaced_at + tick) if newest else now()
         return [
             Step(self.root / entry_id / (start + number * tick).strftime(_NAME), None, text)
             for number, text in enumerate(texts)
@@ -69,7 +72,7 @@ class History:
 
     def prune(self, before: datetime) -> None:
         for entry_id in self.ids():
-            texts = self.texts(entry_id)
+            texts = list(self.texts(entry_id))
             expired = [text for text in texts if text.replaced_at < before]
             if len(expired) == len(texts):
                 self.erase(entry_id)

@@ -19,6 +19,7 @@ from inkwell.memory.worker import Worker
 from inkwell.settings import Settings
 from inkwell.store.coordinator import Coordinator
 from inkwell.store.entry_files import EntryFiles
+from inkwell.store.scratch import RESTORE_PREFIX, remove_abandoned
 
 _DRAIN_SECONDS = 20
 
@@ -40,6 +41,7 @@ class OpenMemories:
     def start(self) -> None:
         """What a server needs and a one-off command does not: the model, the watcher and upkeep."""
         self.models.start()
+        remove_abandoned(self._settings.data_path, RESTORE_PREFIX)
         self.workers += [
             Watcher(self.all, always_poll=self._settings.watch == "poll"),
             Caretaker(self.all, self._pace, self._settings.history_retention_days),

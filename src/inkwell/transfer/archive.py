@@ -22,6 +22,7 @@ from inkwell.store.encoding import Unreadable
 from inkwell.store.entry_files import EntryFiles
 from inkwell.store.failures import storage_errors
 from inkwell.store.history import History
+from inkwell.store.ledger import LEDGER
 from inkwell.store.schema_file import packaged_schema_text
 from inkwell.transfer.report import Written
 
@@ -29,7 +30,6 @@ ROOT = "inkwell-export"
 MANIFEST = "inkwell-export.json"
 FORMAT = 1
 SCHEMA = "schema.json"
-LEDGER = "imported.jsonl"
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,8 +12,8 @@ from inkwell.store.decode import revision_of
 from inkwell.store.encode import encode
 from inkwell.store.encoding import Unreadable
 from inkwell.store.entry_files import UNSETTLED, FileContents
+from inkwell.store.ledger import Receipt
 from inkwell.transfer.landing import Incoming, holds_a_secret
-from inkwell.transfer.ledger import Receipt
 from inkwell.transfer.linking import Linker, Names
 from inkwell.transfer.notes import Note, kept_tags
 from inkwell.transfer.report import Report

@@ -1,7 +1,6 @@
 """`export`: writes an archive or a vault beside its destination, and moves it there once it is whole."""
 
 import os
-import tempfile
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,6 +8,7 @@ from inkwell.domain.errors import InvalidArgument, StorageError
 from inkwell.domain.request import Request, about
 from inkwell.memory.memory import Memory
 from inkwell.memory.reconcile import Progress, no_progress
+from inkwell.store.scratch import scratch_folder
 from inkwell.transfer.archive import write_archive
 from inkwell.transfer.report import Written
 from inkwell.transfer.vault import write_vault
@@ -37,8 +37,8 @@ def export_to(memory: Memory, destination: Path, form: str, progress: Progress =
         ):
             raise InvalidArgument(f"{destination} exists already. Name a new one, or move it away.")
         destination.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".inkwell-export-", dir=destination.parent) as scratch:
-            draft = Path(scratch, "draft")
+        with scratch_folder(destination.parent, ".inkwell-export-") as scratch:
+            draft = scratch / "draft"
             if form == "vault":
                 draft.mkdir(0o700)
                 reply = write_vault(memory, draft, progress)

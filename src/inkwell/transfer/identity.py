@@ -7,10 +7,11 @@ import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from itertools import product
 from pathlib import Path
 
-from inkwell.domain.ids import derived_id
-from inkwell.transfer.ledger import FROM_ARCHIVE, Ledger, Receipt
+from inkwell.domain.ids import derived_id, new_id
+from inkwell.store.ledger import FROM_ARCHIVE, Ledger, Receipt
 from inkwell.transfer.notes import Note
 
 
@@ -26,9 +27,7 @@ def identify(notes: Sequence[Note], source: Path, ledger: Ledger, hub: str, entr
         for old in ledger.receipts.values()
         if old.source != FROM_ARCHIVE and (old.root == root or not hub or old.hub in ("", hub))
     ]
-    label = _same_source(fresh, known, root) or _digest(
-        "".join([root, *(new.key + new.text for new in fresh)])
-    )
+    label = _same_source(fresh, known, root) or new_id()
     own = [old for old in known if old.source == label]
 
     ids = {number: new.id for number, new in enumerate(fresh) if new.id}
@@ -41,9 +40,11 @@ def identify(notes: Sequence[Note], source: Path, ledger: Ledger, hub: str, entr
 
     earlier = {old.id: old for old in known}
     taken = {entry_id for entry_id, _ in ledger.receipts} | set(ids.values())
-    receipts = []
+    receipts, written_at = [], source.stat().st_mtime_ns
     for number, new in enumerate(fresh):
-        entry_id = ids.get(number) or _new_id(f"import:{hub}:{new.key}:{new.title}:{new.text}", taken)
+        # Never from the text: an id outlives a purge, in links and in the audit log.
+        place = new.key if new.named else f"{written_at}:{number}"
+        entry_id = ids.get(number) or _new_id(f"import:{ledger.owner}:{hub}:{root}:{place}", taken)
         old = earlier.get(entry_id, new)
         receipts.append(
             new._replace(id=entry_id, source=label, hub=hub or old.hub, type=entry_type or old.type)
@@ -68,6 +69,7 @@ def _receipt(note: Note, root: str, prefix: str) -> Receipt:
         title=_digest(entry.title),
         text=_digest(entry.content),
         whole=_digest(note.original + entry.content) if note.is_markdown else "",
+        named="yes" if note.named else "",
     )
 
 
@@ -84,6 +86,7 @@ def _same_source(fresh: Sequence[Receipt], known: Sequence[Receipt], root: str) 
         if any(old.root == root for old in olds):
             shared = sum(old.key in texts or old.text in all_texts for old in olds)
         else:
+            olds = [old for old in olds if not old.purged]
             shared = sum(texts.get(old.key) == old.text for old in olds)
         return shared if 2 * shared >= min(len(olds), len(fresh)) else 0
 
@@ -117,8 +120,8 @@ def _claim_by_place(
     for number, note in enumerate(notes if free else ()):
         if number in ids or not note.is_markdown:
             continue
-        parts, title = (folder / note.key).parts, _digest(note.entry.title)
-        for cut in range(1, len(parts)):
+        parts, titles = (folder / note.key).parts, (_digest(note.entry.title), "")  # a purge leaves no title
+        for cut, title in product(range(1, len(parts)), titles):
             place = _digest(os.path.join(*parts[:cut])), _digest("/".join(parts[cut:])), title
             if place in free:
                 ids[number] = free.pop(place)

@@ -17,13 +17,13 @@ from inkwell.memory.reading import Reading
 from inkwell.memory.reconcile import Progress, no_progress
 from inkwell.memory.rules import unknown_type
 from inkwell.store.encoding import Unreadable, decode_text
+from inkwell.store.ledger import FROM_ARCHIVE, Ledger
 from inkwell.transfer.archive import MANIFEST, SCHEMA, Member, folder_members
 from inkwell.transfer.conversion import convert, storable
 from inkwell.transfer.entity_graph import is_graph_record, read_graph
 from inkwell.transfer.identity import identify
 from inkwell.transfer.json_records import read_records
 from inkwell.transfer.landing import Landing
-from inkwell.transfer.ledger import FROM_ARCHIVE, Ledger
 from inkwell.transfer.markdown_folder import SUFFIXES, read_markdown
 from inkwell.transfer.mem0 import is_memory, read_memory
 from inkwell.transfer.notes import Note

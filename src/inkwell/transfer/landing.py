@@ -18,7 +18,7 @@ from inkwell.memory.writing import Writing, growth_of
 from inkwell.store.decode import revision_of
 from inkwell.store.durable import Step
 from inkwell.store.entry_files import FileContents
-from inkwell.transfer.ledger import FROM_ARCHIVE, Ledger, Receipt
+from inkwell.store.ledger import FROM_ARCHIVE, Ledger, Receipt
 from inkwell.transfer.report import Report
 
 _BATCH = 250
@@ -140,7 +140,7 @@ class Landing:
         if taken := [path for path in item.files if not self.memory.files.is_free(path)]:
             same = item.entry is None and self._read(taken[0]) == item.files[taken[0]].data
             return _Verdict(item, "unchanged" if same else "path_taken")
-        if not self.revive and (was_here or self.memory.history.texts(entry_id)):
+        if not self.revive and (was_here or self.memory.history.newest(entry_id)):
             return _Verdict(item, "forgotten_here" if item.files else "unchanged")
         if item.entry and self._would_fork(item.entry, catalog):
             return _Verdict(item, "superseded_here")

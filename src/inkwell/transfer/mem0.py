@@ -53,7 +53,11 @@ def read_memory(record: Record, report: Report) -> list[Note]:
         valid_at=past_date(written_date, record.where, report) if written_date else None,
     )
     key = record.text("id") or f"{record.text('userid')}/{text}"
-    return [Note(record.where, key, entry, _frontmatter(record), raw=" ".join(tags))]
+    return [
+        Note(
+            record.where, key, entry, _frontmatter(record), raw=" ".join(tags), named=bool(record.text("id"))
+        )
+    ]
 
 
 def _title(text: str) -> str:

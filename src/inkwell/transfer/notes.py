@@ -35,6 +35,7 @@ class Note:
     references: dict[str, list[str]] = field(default_factory=dict)  # part_of and the like, by name
     raw: str = ""  # more of the source for the secret check, before tags and types lose their case
     is_markdown: bool = False
+    named: bool = True  # False if its key is made of its text, and so must not outlive a purge
     modified: float | None = None
 
 

@@ -17,9 +17,9 @@ from inkwell.memory.memory import Memory
 from inkwell.store.decode import decode, printable_path, revision_of
 from inkwell.store.encoding import Unreadable, decode_text
 from inkwell.store.entry_files import UNSETTLED, FileContents, is_entry_path
-from inkwell.transfer.archive import FORMAT, LEDGER, MANIFEST, SCHEMA, Member
+from inkwell.store.ledger import LEDGER, Receipt, parse_receipts
+from inkwell.transfer.archive import FORMAT, MANIFEST, SCHEMA, Member
 from inkwell.transfer.landing import Incoming, holds_a_secret
-from inkwell.transfer.ledger import Receipt, parse_receipts
 from inkwell.transfer.report import Report
 
 _MOST_BYTES = 4 * 1024**3  # it is held in memory
@@ -81,7 +81,7 @@ def unpack(members: Iterable[Member], memory: Memory, report: Report) -> Unpacke
         if name == SCHEMA:
             unpacked.schema = member.data
         elif name == LEDGER:
-            unpacked.receipts = list(parse_receipts(member.data))
+            unpacked.receipts = list(dict.fromkeys(parse_receipts(member.data)))
         elif not past and not _is_entry_name(name):
             if name != MANIFEST:
                 report.leave(name, "unknown_file", "An export holds no such file.")
