@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 
 import click
 
 from benchmarks import peer, plot, quality, speed, tenants, wiki
+from benchmarks.endure import Failed, kills, soak
 from benchmarks.labelled import BUNDLED, Sets
 from benchmarks.report import show
 from tests.support.models import write_static_model
@@ -107,6 +109,32 @@ def measure_tenants(sets: Sets, models: dict[str, str], teams: int, save: bool) 
         (row for model in models.values() for row in tenants.measure(sets, model, teams)),
         save=save,
     )
+
+
+@main.command("endure")
+@click.argument("parts", nargs=-1, type=click.Choice(["kills", "soak"]))
+@_models("static")
+@click.option("--kills", "kill_count", type=click.IntRange(1), default=1000, show_default=True)
+@click.option("--seconds", type=click.FloatRange(0), default=600, show_default=True, help="Of the soak.")
+@click.option("--entries", type=click.IntRange(1), default=500, show_default=True, help="Held in the soak.")
+@_save
+def endure(
+    parts: tuple[str, ...], models: dict[str, str], kill_count: int, seconds: float, entries: int, save: bool
+) -> None:
+    """The long checks: all, or those named. The exit status is 1 if one fails."""
+    runs = {
+        "kills": lambda model: kills.run(model, kill_count),
+        "soak": lambda model: soak.run(model, seconds, entries),
+    }
+    failures = []
+    for part, model in product(parts or runs, models.values()):
+        click.echo(f"\n{part}\n")
+        try:
+            show(part, runs[part](model), save=save)
+        except Failed as failure:
+            failures.append(f"{part} failed. {failure}")
+    if failures:
+        raise click.ClickException("\n".join(failures))
 
 
 @main.command("plot")

@@ -27,16 +27,27 @@ def environment(model: str) -> dict[str, str]:
 
 
 class Process:
+    """Its measures need Linux."""
+
     def __init__(self, popen: subprocess.Popen) -> None:
         self.popen = popen
 
     def peak_megabytes(self) -> int:
-        """Linux only, as is `open_files`."""
-        status = Path(f"/proc/{self.popen.pid}/status").read_text()
-        return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) // 1024
+        return self._kilobytes("VmHWM") // 1024
+
+    def own_megabytes(self) -> float:
+        """Without mapped files, such as the model's, whose pages the system takes back at will."""
+        return self._kilobytes("RssAnon") / 1024
+
+    def cpu_seconds(self) -> float:
+        fields = Path(f"/proc/{self.popen.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
     def open_files(self) -> int:
         return len(os.listdir(f"/proc/{self.popen.pid}/fd"))
+
+    def _kilobytes(self, name: str) -> int:
+        return int(re.search(rf"{name}:\s*(\d+)", Path(f"/proc/{self.popen.pid}/status").read_text())[1])
 
 
 @contextmanager
