@@ -1,27 +1,23 @@
 """admin.db, on SQLite or PostgreSQL: connections, transactions and their failures."""
 
 import logging
-import os
 import sqlite3
-import stat
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 from sqlalchemy.orm import Session
 
 from inkwell.accounts.migrate import is_current, upgrade
-from inkwell.domain.errors import ConfigurationError, Unavailable
+from inkwell.accounts.sqlite_file import WAIT_SECONDS, FileLost, Opened, SqliteFile
+from inkwell.domain.errors import ConfigurationError, StorageError, Unavailable
+from inkwell.index.sqlite import is_disk_failure
 from inkwell.settings import Settings
-from inkwell.store.durable import make_folder
-from inkwell.store.failures import storage_errors
 
 log = logging.getLogger(__name__)
 
-_WAIT_SECONDS = 30
 _WRITERS_LOCK = int.from_bytes(b"inkwell")
 _POOL: dict[str, Any] = {"pool_size": 8, "max_overflow": 16, "pool_timeout": 10, "hide_parameters": True}
 
@@ -32,7 +28,9 @@ class AdminDatabase:
     def __init__(self, settings: Settings, *, migrate: bool = True) -> None:
         self.url = database_url(settings)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
-        self.engine = _sqlite_engine(self.url) if self.is_sqlite else _postgresql_engine(self.url)
+        self.file = SqliteFile(Path(self.url.database or "")) if self.is_sqlite else None
+        self.engine = _sqlite_engine(self.url, self.file) if self.file else _postgresql_engine(self.url)
+        self._loss_logged = False
         try:
             if migrate:
                 self._migrate()
@@ -45,12 +43,17 @@ class AdminDatabase:
             with self.connect() as connection:
                 if is_current(connection):
                     return
-            with self.transaction() as connection:
+            with self.transaction(urgent=True) as connection:
                 upgrade(connection)
+        except StorageError:
+            if not self.file or self.file.is_writable:
+                raise
+            copy = Settings.model_construct(database_url=f"sqlite:///{self.file.read_from_a_copy()}")
+            AdminDatabase(copy).close()
         except Unavailable as error:
             where = self.url.database if self.is_sqlite else self.url.set(query={})
             raise Unavailable(
-                f"Could not open the admin database at {where}: {_reason(error.__cause__)}. "
+                f"Could not open the admin database at {where}: {_reason(error.__cause__ or error)}. "
                 "Check that it is reachable and writable, or restore it from a backup."
             ) from error
 
@@ -59,10 +62,20 @@ class AdminDatabase:
         """For reading: each statement sees all that was committed before it."""
         try:
             with self.engine.connect() as connection:
+                if self.file:
+                    self.file.require_in_place(_opened(connection))
+                self._loss_logged = False
                 yield connection
+        except FileLost as error:
+            if not self._loss_logged:
+                log.error("%s: %s", self.url.database, error.message)
+            self._loss_logged = True
+            raise
         except (exc.IntegrityError, exc.DataError):
             raise
         except (exc.DBAPIError, exc.TimeoutError) as error:
+            if self.file and is_disk_failure(getattr(error, "orig", None)):
+                raise self.file.failure(_reason(error)) from error
             log.error("The admin database failed: %s", _reason(error))
             raise Unavailable(
                 "The server cannot use its admin database just now. Try again shortly; "
@@ -70,20 +83,16 @@ class AdminDatabase:
             ) from error
 
     @contextmanager
-    def transaction(self) -> Iterator[Connection]:
-        """For writing. Writers take turns on both engines, so what one has read holds until it commits."""
+    def transaction(self, *, urgent: bool = False) -> Iterator[Connection]:
+        """For writing. Writers take turns on both engines, so what one has read holds until it commits.
+
+        On a full disk, an `urgent` one may use all of the reserve.
+        """
         with self.connect() as connection:
-            if self.is_sqlite:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            else:
-                connection.execution_options(isolation_level="READ COMMITTED")
-                # A replica that hangs while it holds the turn must not stop the others for good.
-                connection.exec_driver_sql(
-                    f"SET LOCAL idle_in_transaction_session_timeout = '{_WAIT_SECONDS}s'"
-                )
-                connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})")
-            yield connection
-            connection.commit()
+            turn = _sqlite_turn(connection, self.file, urgent) if self.file else _postgresql_turn(connection)
+            with turn:
+                yield connection
+                connection.commit()
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
@@ -91,10 +100,15 @@ class AdminDatabase:
             yield session
 
     @contextmanager
-    def writing(self) -> Iterator[Session]:
-        with self.transaction() as connection, Session(connection) as session:
+    def writing(self, *, urgent: bool = False) -> Iterator[Session]:
+        with self.transaction(urgent=urgent) as connection, Session(connection) as session:
             yield session
             session.flush()
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether the file that was opened has been removed, replaced or emptied."""
+        return bool(self.file and self.file.is_lost)
 
     def ping(self) -> None:
         """Raises Unavailable."""
@@ -102,7 +116,11 @@ class AdminDatabase:
             connection.exec_driver_sql("SELECT version_num FROM alembic_version").all()
 
     def close(self) -> None:
+        if self.file:
+            self.file.shared_memory.keep_mapped()
         self.engine.dispose()
+        if self.file:
+            self.file.close()
 
 
 def database_url(settings: Settings) -> URL:
@@ -121,36 +139,44 @@ def database_url(settings: Settings) -> URL:
     )
 
 
-def _sqlite_engine(url: URL) -> Engine:
-    path = Path(url.database or "")
-    if not path.exists():
-        with storage_errors(f"create {path}"):
-            make_folder(path.parent, private=True)
-            path.touch(mode=0o600)
-    # The earlier release's file, or a copy, may be open to every user. SQLite gives new side files its mode.
-    for file in (f"{path}{suffix}" for suffix in ("", "-wal", "-shm")):
-        with suppress(OSError):
-            if (mode := os.stat(file).st_mode) & stat.S_IRWXO:
-                os.chmod(file, stat.S_IMODE(mode) & ~stat.S_IRWXO)
-    engine = create_engine(url, connect_args={"timeout": _WAIT_SECONDS, "isolation_level": None}, **_POOL)
-    event.listen(engine, "connect", _prepare_sqlite)
+def _sqlite_engine(url: URL, file: SqliteFile) -> Engine:
+    engine = create_engine(url, creator=file.connect, **_POOL)
+    for moment in ("before_cursor_execute", "commit", "rollback"):
+        event.listen(engine, moment, lambda *_: file.shared_memory.keep_mapped())
+
+    @event.listens_for(engine, "checkin")
+    def keep_only_if_it_can_write(connection: Opened | None, record: Any) -> None:
+        if connection and not connection.side_files:
+            record.invalidate()
+
     return engine
 
 
-def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-    deadline = time.monotonic() + _WAIT_SECONDS
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode = WAL")
-            break
-        except sqlite3.OperationalError as error:
-            # The switch to WAL ignores the busy timeout when two processes make it at once.
-            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-            time.sleep(0.02)
-    connection.execute("PRAGMA synchronous = FULL")
-    connection.execute("PRAGMA foreign_keys = ON")
-    connection.execute("PRAGMA secure_delete = ON")
+@contextmanager
+def _sqlite_turn(connection: Connection, file: SqliteFile, urgent: bool) -> Iterator[None]:
+    opened = _opened(connection)
+    if not opened.side_files:
+        raise file.failure("it could be opened only for reading")
+    with file.reserve.lent(urgent=urgent) as borrowed:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+        yield
+        file.require_in_place(opened)  # or the commit went nowhere, and must not be acknowledged
+        if borrowed:
+            with suppress(sqlite3.Error):  # the next write then reuses the WAL, where it would have grown it
+                opened.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+
+def _opened(connection: Connection) -> Opened:
+    return cast(Opened, connection.connection.dbapi_connection)
+
+
+@contextmanager
+def _postgresql_turn(connection: Connection) -> Iterator[None]:
+    connection.execution_options(isolation_level="READ COMMITTED")
+    # A replica that hangs while it holds the turn must not stop the others for good.
+    connection.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = '{WAIT_SECONDS}s'")
+    connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})")
+    yield
 
 
 def _postgresql_engine(url: URL) -> Engine:

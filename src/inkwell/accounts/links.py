@@ -82,7 +82,7 @@ def end_links_of_earlier_admin_keys(database: AdminDatabase, admin_key: str) -> 
     with database.reading() as session:
         issuers = set(session.scalars(select(Link.admin_fingerprint))) - {None}
     if issuers and (earlier := issuers - {fingerprint(admin_key)}):
-        with database.writing() as session:
+        with database.writing(urgent=True) as session:
             session.execute(delete(Link).where(Link.admin_fingerprint.in_(earlier)))
 
 

@@ -1,6 +1,7 @@
 """Proving who one is, and the browser logins that remember it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 
 from sqlalchemy import delete, or_, select, update
@@ -13,7 +14,7 @@ from inkwell.accounts.models import ApiKey, Login, Person
 from inkwell.accounts.principals import behind, of_admin_key, of_key, of_person
 from inkwell.accounts.throttle import Bucket, Throttle
 from inkwell.accounts.tokens import digest, new_token, same
-from inkwell.domain.errors import Conflict, InvalidArgument, Unauthorized
+from inkwell.domain.errors import Conflict, InvalidArgument, StorageError, Unauthorized
 from inkwell.domain.principal import Principal
 from inkwell.domain.times import now
 from inkwell.settings import Settings
@@ -119,7 +120,7 @@ class Logins:
                 return None
             who = behind(session, login, self._admin_key)
         if who and now() - login.last_seen_at > min(timedelta(minutes=1), self._idle / 10):
-            with self._database.writing() as session:
+            with suppress(StorageError), self._database.writing() as session:  # reads go on without it
                 session.execute(
                     update(Login).where(Login.token_hash == login.token_hash).values(last_seen_at=now())
                 )

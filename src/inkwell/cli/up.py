@@ -53,7 +53,7 @@ def up(as_json: bool, **flags: Any) -> None:
         app = create_app(settings)
         instance = app.state.host
         with instance.database.reading() as session:
-            is_first_run = not teams_of(session, COMMAND_LINE)
+            is_first_run = not teams_of(session, COMMAND_LINE) and not instance.accounts_are_lost()
         team = (
             Dispatcher(instance).run(create_team, COMMAND_LINE, {"name": _FIRST_TEAM})
             if is_first_run

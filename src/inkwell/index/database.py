@@ -1,24 +1,19 @@
 """Connections to one index file. When the file is replaced, so is this object."""
 
-import os
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from inkwell.domain.errors import InkwellError, StorageError, Unavailable
+from inkwell.index import sqlite
 
 APPLICATION_ID = 0x494E4B57  # "INKW"
 _IDLE_CONNECTIONS = 4  # one for each of a busy team's readers, as a new one costs more than a search
 _BUSY_SECONDS = 120
-_DISK_FAILURES = (
-    sqlite3.SQLITE_FULL,
-    sqlite3.SQLITE_IOERR,
-    sqlite3.SQLITE_READONLY,
-    sqlite3.SQLITE_CANTOPEN,
-    sqlite3.SQLITE_PERM,
-)
+# What SQLite says of SQL that it does not know. No state of the file causes these.
+_BEYOND_THIS_SQLITE = ("syntax error", "no such function", "no such module")
 
 
 class IndexDamaged(Unavailable):
@@ -31,12 +26,13 @@ class IndexDamaged(Unavailable):
 class Database:
     def __init__(self, path: Path, format_version: int) -> None:
         """Open an existing index. Raises IndexDamaged."""
+        sqlite.require_capable_sqlite()
         self.path = path
-        self._identity = _identity(path)
+        self._identity = sqlite.identity(path)
         self._idle: list[sqlite3.Connection] = []
         self._guard = threading.Lock()
         self._closed = False
-        self._shared_memory, self._mapped_bytes = f"{path}-shm", 0
+        self._shared_memory = sqlite.SharedMemory(path)
         try:
             with self.read() as db:
                 stamp = [
@@ -52,8 +48,7 @@ class Database:
     def create(cls, path: Path, format_version: int, schema: Sequence[str]) -> "Database":
         """Replace whatever is at `path` with an empty index. The caller holds the memory's write lock."""
         path.parent.mkdir(parents=True, exist_ok=True)
-        for suffix in ("", "-wal", "-shm", "-journal"):
-            Path(f"{path}{suffix}").unlink(missing_ok=True)
+        remove_index(path)
         try:
             with closing(sqlite3.connect(path, isolation_level=None, timeout=_BUSY_SECONDS)) as db:
                 db.execute("PRAGMA synchronous = NORMAL")
@@ -70,7 +65,7 @@ class Database:
 
     @property
     def replaced(self) -> bool:
-        return self._identity is None or _identity(self.path) != self._identity
+        return self._identity is None or sqlite.identity(self.path) != self._identity
 
     @contextmanager
     def read(self) -> Iterator[sqlite3.Connection]:
@@ -106,7 +101,7 @@ class Database:
         with self._guard:
             self._closed = True
             idle, self._idle = self._idle, []
-        self._keep_mapped()
+        self._shared_memory.keep_mapped()
         for db in idle:
             db.close()
 
@@ -115,7 +110,7 @@ class Database:
         try:
             with self._guard:
                 db = self._idle.pop() if self._idle else None
-            self._keep_mapped()
+            self._shared_memory.keep_mapped()
             db = db or self._connect()
             try:
                 yield db
@@ -145,21 +140,10 @@ class Database:
             raise
         return db
 
-    def _keep_mapped(self) -> None:
-        """SQLite maps the -shm file, so if someone cuts it short the next query kills the process.
-
-        Grown back with zeros, it is merely invalid, and SQLite recovers it.
-        """
-        with suppress(OSError):
-            size = os.stat(self._shared_memory).st_size
-            if size < self._mapped_bytes and not self.replaced:
-                os.truncate(self._shared_memory, self._mapped_bytes)
-            self._mapped_bytes = max(size, self._mapped_bytes)
-
     def _give_back(self, db: sqlite3.Connection) -> None:
+        self._shared_memory.keep_mapped()
         if db.in_transaction:
             db.rollback()
-        self._keep_mapped()
         with self._guard:
             if not self._closed and len(self._idle) < _IDLE_CONNECTIONS:
                 self._idle.append(db)
@@ -167,23 +151,23 @@ class Database:
         db.close()
 
 
-def _identity(path: Path) -> tuple[int, int] | None:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
+def remove_index(path: Path) -> None:
+    for suffix in (*sqlite.SUFFIXES, "-journal"):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
 def _translated(error: sqlite3.Error) -> InkwellError:
-    primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    if primary_code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+    if sqlite.primary_code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
         return Unavailable(
             "Another program is holding the index. Nothing was changed; close it and try again."
         )
-    if primary_code in _DISK_FAILURES:
+    if sqlite.is_disk_failure(error):
         return StorageError(
             f"Could not use the index: {error}. Nothing was changed. "
             "Check that its disk has space and is writable, then try again."
         )
+    if sqlite.primary_code(error) == sqlite3.SQLITE_ERROR and any(
+        sign in str(error) for sign in _BEYOND_THIS_SQLITE
+    ):
+        return sqlite.unfit_sqlite(error)
     return IndexDamaged(error)

@@ -8,7 +8,9 @@ from typing import Protocol
 from inkwell.domain.access import Access
 from inkwell.domain.errors import Unavailable
 from inkwell.domain.principal import Principal
+from inkwell.index.sqlite import require_capable_sqlite
 from inkwell.settings import Settings
+from inkwell.store.reserve import reserve_of
 from inkwell.teams.open_memories import OpenMemories
 from inkwell.usage.call import Call
 from inkwell.usage.recorder import UsageRecorder
@@ -33,9 +35,11 @@ class Host(ABC):
     anyone: Principal | None = None  # who every visitor is, where no key is asked for
 
     def __init__(self, settings: Settings, usage: UsageRecorder) -> None:
+        require_capable_sqlite()
         self.settings = settings
         self.memories = OpenMemories(settings)
         self.usage = usage
+        self._reserve = reserve_of(settings.data_path)
         self.observers: list[Callable[[Call], None]] = [usage.record, log_call]
 
     @abstractmethod
@@ -57,6 +61,7 @@ class Host(ABC):
 
     def start(self) -> None:
         """What a server needs and a one-off command does not."""
+        self._reserve.fill()
         self.memories.start()
 
     def close(self) -> None:

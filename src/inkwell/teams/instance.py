@@ -1,5 +1,6 @@
 """A multi-tenant Inkwell: turns credentials into access to one team's memory."""
 
+import logging
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
@@ -24,8 +25,11 @@ from inkwell.replication.replica import Replica
 from inkwell.settings import Settings
 from inkwell.teams.fair_use import FairUse
 from inkwell.teams.host import Host
+from inkwell.teams.lost_accounts import AccountsLost, accounts_are_lost, folders_without_a_team
 from inkwell.teams.sweeper import Sweeper
 from inkwell.usage.recorder import UsageRecorder
+
+log = logging.getLogger(__name__)
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _LAST_USE_PRECISION = timedelta(minutes=1)
@@ -59,6 +63,7 @@ class Instance(Host):
         if bearer is None and self.offers_oauth:
             bearer = oauth_bearer(self.database, token, self.mcp_url, self.settings.admin_api_key)
         if bearer is None:
+            self._require_accounts()  # a client that is told its token is wrong throws it away
             return None
         self._admit(bearer.team)
         if not bearer.last_used_at or now() - bearer.last_used_at > _LAST_USE_PRECISION:
@@ -96,8 +101,14 @@ class Instance(Host):
     def ping(self) -> None:
         super().ping()
         self.database.ping()
+        self._require_accounts()
+
+    def accounts_are_lost(self) -> bool:
+        with self.database.reading() as session:
+            return accounts_are_lost(session, self.settings.data_path)
 
     def start(self) -> None:
+        self._report_folders_without_a_team()
         end_links_of_earlier_admin_keys(self.database, self.settings.admin_api_key)
         self._make_unused_folders()
         super().start()
@@ -110,6 +121,20 @@ class Instance(Host):
         if self.replica:
             self.replica.close()
         self.database.close()
+
+    def _require_accounts(self) -> None:
+        if self.accounts_are_lost():
+            raise AccountsLost
+
+    def _report_folders_without_a_team(self) -> None:
+        with self.database.reading() as session:
+            folders = ", ".join(folders_without_a_team(session, self.settings.data_path))
+        if self.accounts_are_lost():
+            log.error("Not ready. %s The folders are: %s", AccountsLost().message, folders)
+        elif folders:
+            log.warning(
+                "No team has these folders in teams/: %s. `inkwell add-team FOLDER` adopts one.", folders
+            )
 
     def _make_unused_folders(self) -> None:
         """Copies drop empty folders. A used team's missing folder stays missing, so that its loss is noticed."""

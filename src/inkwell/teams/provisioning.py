@@ -10,6 +10,7 @@ from inkwell.accounts.models import Team
 from inkwell.domain.errors import Conflict
 from inkwell.store.failures import storage_errors
 from inkwell.teams.instance import Instance
+from inkwell.teams.lost_accounts import AccountsLost, accounts_are_lost
 
 
 def add_team(instance: Instance, session: Session, name: str) -> Team:
@@ -18,6 +19,8 @@ def add_team(instance: Instance, session: Session, name: str) -> Team:
         remedy = "Choose another name" + ("." if taken.status == "active" else ", or resume that team.")
         raise Conflict(f"A team named {taken.name} exists and is {taken.status}. {remedy}")
     team = Team(name=name, folder=name)
+    if not instance.folder(team).is_dir() and accounts_are_lost(session, instance.settings.data_path):
+        raise AccountsLost  # a new team would hide the loss, and a restore would then bring back no people
     session.add(team)
     session.flush()
     with storage_errors("create the team's folder"):

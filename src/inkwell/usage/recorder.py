@@ -118,6 +118,9 @@ class UsageRecorder:
             self._timer.start()
 
     def _open(self) -> "UsageStore":
+        if self._store and not self._shared_database and self._store.database.is_lost:
+            self._store.database.close()  # a single user's holds only usage, so it starts afresh
+            self._store = None
         if self._store is None:
             from inkwell.accounts.database import AdminDatabase
             from inkwell.usage.store import UsageStore

@@ -75,8 +75,8 @@ def admitted(
     """Without a team to hold a role in, all but a reader's operations are the operators'."""
     assert isinstance(host, Instance)
     with ExitStack() as transaction:
-        opening = host.database.reading if operation.method == "GET" else host.database.writing
-        session, team = transaction.enter_context(opening()), None
+        opening = host.database.reading() if operation.method == "GET" else host.database.writing(urgent=True)
+        session, team = transaction.enter_context(opening), None
         if issubclass(operation.request, OnTeam) or (arguments.get("team") and not who.is_operator):
             team = find_team(session, who, str(arguments.get("team", "")), operation.role)
         elif operation.role != READER and not who.is_operator:
