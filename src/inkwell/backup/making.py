@@ -18,7 +18,7 @@ from inkwell.domain.team_names import is_team_name
 from inkwell.domain.times import iso, now
 from inkwell.replication.marker import require_database_url
 from inkwell.settings import Settings
-from inkwell.store.durable import sync_folder
+from inkwell.store.durable import sync, sync_folder
 from inkwell.store.scratch import scratch_folder
 from inkwell.transfer.archive import SCHEMA
 from inkwell.usage.recorder import empty_spool
@@ -58,7 +58,7 @@ def make_backup(settings: Settings, dest: Path, team: str | None = None, keep: i
                 with writing_archive(file, manifest) as archive:
                     warnings = _fill(archive, settings, scratch, team, owners)
                 file.flush()
-                os.fsync(file.fileno())
+                sync(file.fileno())
             _require_same_owners(manifest, owners, folder_owners(settings))
             path = partial.replace(dest / f"{stem}-{manifest.created_at:%Y%m%dT%H%M%S.%f}Z.tar.gz")
         sync_folder(dest)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from inkwell.backup.archive import FILES
-from inkwell.store.durable import make_folder, sync_folder
+from inkwell.store.durable import make_folder, sync, sync_folder
 from inkwell.store.failures import storage_error
 
 _SYNCS_AT_ONCE = 16  # the file system commits them together
@@ -56,7 +56,7 @@ def swap(folder: Path, staged: Path, aside: Path, parts: Sequence[str]) -> None:
 
 def _sync_file(path: Path) -> None:
     with path.open("r+b") as file:
-        os.fsync(file.fileno())
+        sync(file.fileno())
 
 
 def _holds_data(path: Path) -> bool:

@@ -145,9 +145,11 @@ class CatalogUpdate:
             pairs |= found
             frontier = {id_ for pair in found for id_ in pair} - self._touched
             self._touched |= frontier
+        touched = (as_json(self._touched),)
         formerly_chained = self._db.execute(
-            f"DELETE FROM versions WHERE id IN {ANY_OF} RETURNING id", (as_json(self._touched),)
+            f"SELECT id FROM versions WHERE id IN {ANY_OF}", touched
         ).fetchall()
+        self._db.execute(f"DELETE FROM versions WHERE id IN {ANY_OF}", touched)
         states = {id_: _CURRENT for (id_,) in formerly_chained}
         for chain in derive_chains(pairs, self.catalog.entries_of(pairs) if pairs else {}):
             rows = [(id_, chain.head, position, chain.tangled) for position, id_ in enumerate(chain.ids)]

@@ -1,7 +1,9 @@
 """Changes files so that a crash leaves each one old or new, whole, and a failure leaves them all old."""
 
+import errno
 import os
 import stat
+import sys
 import uuid
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +16,7 @@ from inkwell.store.failures import storage_error
 
 _TEMPORARY_PREFIX = ".inkwell-tmp-"
 _WRITES_AT_ONCE = 8
+_NOT_SUPPORTED = (errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL, errno.ENOTTY)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,12 +66,26 @@ def make_folder(folder: Path, *, private: bool = False) -> None:
         sync_folder(folder.parent)
 
 
+def sync(descriptor: int) -> None:
+    """On macOS, a plain fsync leaves the data in the drive's cache."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+        except OSError as error:
+            if error.errno not in _NOT_SUPPORTED:  # as it is on network shares
+                raise
+    os.fsync(descriptor)
+
+
 def sync_folder(folder: Path) -> None:
     if os.name == "nt":  # Windows cannot open a folder
         return
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        sync(descriptor)
     finally:
         os.close(descriptor)
 
@@ -136,7 +153,7 @@ def _stage(temporary: Path, step: Step) -> None:
         if step.modified is not None:
             with suppress(OSError):
                 os.utime(temporary, (step.modified, step.modified))
-        os.fsync(file.fileno())
+        sync(file.fileno())
 
 
 def _contents(path: Path) -> bytes | None:

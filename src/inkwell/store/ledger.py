@@ -6,14 +6,13 @@ A purge rewrites the file.
 
 import io
 import json
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from inkwell.domain.ids import derived_id, new_id
-from inkwell.store.durable import Step, sync_folder
+from inkwell.store.durable import Step, sync, sync_folder
 from inkwell.store.failures import storage_errors
 
 LEDGER = "imported.jsonl"
@@ -62,7 +61,7 @@ class Ledger:
             torn = file.read(1) not in (b"", b"\n")
             file.write(b"\n" * torn + _lines(new))
             file.flush()
-            os.fsync(file.fileno())
+            sync(file.fileno())
         sync_folder(self._path.parent)
         self.receipts |= {receipt.slot: receipt for receipt in new}
 

@@ -8,6 +8,7 @@ from inkwell.domain.errors import InvalidArgument, StorageError
 from inkwell.domain.request import Request, about
 from inkwell.memory.memory import Memory
 from inkwell.memory.reconcile import Progress, no_progress
+from inkwell.store.durable import sync
 from inkwell.store.scratch import scratch_folder
 from inkwell.transfer.archive import write_archive
 from inkwell.transfer.report import Written
@@ -49,7 +50,7 @@ def export_to(memory: Memory, destination: Path, form: str, progress: Progress =
                 with draft.open("wb") as file:
                     reply = write_archive(memory, file, progress)
                     file.flush()
-                    os.fsync(file.fileno())
+                    sync(file.fileno())
             draft.rename(destination)
     except OSError as error:
         raise StorageError(
