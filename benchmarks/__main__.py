@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory, gettempdir
 
 import click
 
-from benchmarks import peer, plot, quality, speed, tenants, wiki
+from benchmarks import hand_edits, peer, plot, quality, speed, tenants, wiki
 from benchmarks.endure import Failed, kills, soak
 from benchmarks.labelled import BUNDLED, Sets
 from benchmarks.report import show
@@ -109,6 +109,20 @@ def measure_tenants(sets: Sets, models: dict[str, str], teams: int, save: bool) 
         (row for model in models.values() for row in tenants.measure(sets, model, teams)),
         save=save,
     )
+
+
+@main.command("hand-edits")
+@_models("static")
+@click.option("--teams", "counts", multiple=True, type=click.IntRange(1, 64), default=(8, 60))
+@_save
+def measure_hand_edits(models: dict[str, str], counts: tuple[int, ...], save: bool) -> None:
+    """How soon edits to the files are seen with many teams open, and the cost of idling."""
+    rows = (
+        row
+        for model, teams in product(models.values(), counts)
+        for row in hand_edits.measure(Sets(), model, teams)
+    )
+    show("hand-edits", rows, save=save)
 
 
 @main.command("endure")
