@@ -1,13 +1,11 @@
 """The backup's format: a .tar.gz laid out like a data folder, with manifest.json as its last member."""
 
-import gzip
 import hashlib
 import io
 import json
 import os
 import tarfile
 import time
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePath
@@ -15,11 +13,12 @@ from typing import IO
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
-from inkwell.domain.errors import InvalidArgument, NotFound
+from inkwell.domain.errors import InvalidArgument, LimitExceeded, NotFound
 from inkwell.domain.team_names import is_team_name
 from inkwell.domain.text import excerpt
 from inkwell.store.ledger import LEDGER
 from inkwell.transfer.archive import SCHEMA
+from inkwell.transfer.tar_stream import DAMAGE, Overgrown, TarStream, size_of
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -27,7 +26,8 @@ ADMIN_DB = "admin.db"
 FILES = (SCHEMA, LEDGER)
 FOLDERS = ("entries", "history")
 PARTS = (*FOLDERS, *FILES)  # of one memory
-_MOST_MANIFEST_BYTES = 1024**3
+_FREE_BYTES = 256 * 1024**2
+_MOST_EXPANSION = 200
 _CHUNK = 1024**2
 
 
@@ -82,11 +82,14 @@ def read_archive(path: Path, destination: Callable[[str], Path | None] = lambda 
             f"Cannot read {path}: {error.strerror}. Name a file made by `inkwell backup`."
         ) from None
     try:
-        with file, gzip.open(file) as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
-            manifest, digests, size = _read_members(tar, destination)
-            while stream.read(_CHUNK):  # gzip's own checksum is at the very end
-                pass
-    except (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError) as error:
+        with file:
+            manifest, digests, size = _read_members(file, destination)
+    except Overgrown as error:
+        raise LimitExceeded(
+            f"This backup was refused: {error}. Nothing was changed. "
+            "If you trust it, unpack it with tar, which gives a data folder."
+        ) from None
+    except DAMAGE as error:
         raise _unusable(f"it is cut short, damaged or not a .tar.gz ({excerpt(str(error))})") from None
     if manifest is None:
         raise _unusable(f"it has no {MANIFEST}")
@@ -100,20 +103,19 @@ def read_archive(path: Path, destination: Callable[[str], Path | None] = lambda 
 
 
 def _read_members(
-    tar: tarfile.TarFile, destination: Callable[[str], Path | None]
+    file: IO[bytes], destination: Callable[[str], Path | None]
 ) -> tuple[Manifest | None, dict[str, str], int]:
     manifest, digests, size = None, dict[str, str](), 0
-    for member in tar:
+    # A manifest is parsed whole. It has a line for each member, and hashes do not shrink when packed.
+    manifest_bytes = _CHUNK + 4 * size_of(file)
+    for member, source in TarStream(file, _FREE_BYTES + _MOST_EXPANSION * size_of(file)):
         name = member.name
-        if member.isdir():
-            continue
-        if not member.isreg() or member.issparse() or name in digests or not _belongs(name):
+        if source is None or name in digests or not _belongs(name):
             raise _unusable(f"it holds {excerpt(name)!r}, which no backup has")
-        source = tar.extractfile(member)
-        assert source is not None
         if name == MANIFEST:
-            manifest = _parse_manifest(source.read(_MOST_MANIFEST_BYTES))
+            manifest = _parse_manifest(source.read(manifest_bytes))
             continue
+        manifest_bytes += len(json.dumps(name)) + 80
         size += member.size
         with ExitStack() as stack:
             sink = None

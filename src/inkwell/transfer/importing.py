@@ -1,7 +1,6 @@
 """`import`: recognises a source, reads it, and lands what it holds. The source is only ever read."""
 
 import os
-import tarfile
 import zipfile
 from pathlib import Path
 from typing import Annotated
@@ -28,6 +27,7 @@ from inkwell.transfer.markdown_folder import SUFFIXES, read_markdown
 from inkwell.transfer.mem0 import is_memory, read_memory
 from inkwell.transfer.notes import Note
 from inkwell.transfer.report import Imported, Report
+from inkwell.transfer.tar_stream import is_tar
 from inkwell.transfer.unpacking import archive_members, unpack
 
 _ACCEPTED = (
@@ -74,8 +74,7 @@ def _own_export(source: Path, report: Report, progress: Progress) -> list[Member
     report.format = "inkwell"
     if source.is_file():
         with source.open("rb") as file:
-            packed = file.read(2) == b"\x1f\x8b" or tarfile.is_tarfile(source)
-        return archive_members(source, report) if packed else None
+            return archive_members(file, report) if is_tar(file) else None
     names = os.listdir(source)
     if "teams" in names and "admin.db" in names:
         raise InvalidArgument(

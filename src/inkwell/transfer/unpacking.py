@@ -3,11 +3,10 @@
 import json
 import re
 import tarfile
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from typing import IO
 
 from inkwell.domain import limits
 from inkwell.domain.errors import InvalidArgument, LimitExceeded
@@ -21,8 +20,13 @@ from inkwell.store.ledger import LEDGER, Receipt, parse_receipts
 from inkwell.transfer.archive import FORMAT, MANIFEST, SCHEMA, Member
 from inkwell.transfer.landing import Incoming, holds_a_secret
 from inkwell.transfer.report import Report
+from inkwell.transfer.tar_stream import DAMAGE, Overgrown, TarStream, size_of
 
-_MOST_BYTES = 4 * 1024**3  # it is held in memory
+# What is imported is held in memory. Prose unpacks to a few times its size, and a long history to a few dozen.
+_FREE_BYTES = 32 * 1024**2
+_MOST_EXPANSION = 100
+_MOST_BYTES = 4 * 1024**3
+_MANIFEST_BYTES = 64 * 1024
 _HISTORY_FILE = re.compile(rf"history/({UUID_PATTERN})/(\d{{8}}T\d{{6}}\.\d{{6}}Z\.md|\.origin)")
 
 
@@ -33,44 +37,51 @@ class Unpacked:
     receipts: list[Receipt] = field(default_factory=list)
 
 
-def archive_members(file: Path, report: Report) -> list[Member]:
+def archive_members(file: IO[bytes], report: Report) -> list[Member]:
+    """The first pass keeps nothing, so an archive that is refused costs no memory."""
+    most_bytes = min(_FREE_BYTES + _MOST_EXPANSION * size_of(file), _MOST_BYTES)
     try:
-        # Read to its very end: only there does gzip notice damage.
-        with tarfile.open(file) as tar:
-            members = list(_members(tar, report))
-            while tar.fileobj and tar.fileobj.read(1 << 20):
-                pass
-    except (tarfile.TarError, EOFError, zlib.error, OSError) as error:
+        _require_known_format(TarStream(file, most_bytes))
+        return list(_members(TarStream(file, most_bytes), report))
+    except Overgrown as error:
+        raise LimitExceeded(
+            f"The archive was refused: {error}. If you trust it, unpack it and import the folder."
+        ) from None
+    except DAMAGE as error:
         raise InvalidArgument(
             f"The archive is damaged or cut short: {error}. Copy or export it again."
         ) from None
-    manifest = next((member.data for member in members if member.name == MANIFEST), None)
+
+
+def _require_known_format(tar: TarStream) -> None:
+    manifest = None
+    for header, contents in tar:
+        if contents and manifest is None and _name_of(header) == MANIFEST:
+            manifest = contents.read(_MANIFEST_BYTES)
     if manifest is None:
         raise InvalidArgument(
             "This archive was not written by `inkwell export`. Unpack it and import the folder; "
             "for a backup, use `inkwell restore`."
         )
-    with suppress(ValueError, TypeError, KeyError):
+    with suppress(ValueError, TypeError, KeyError, RecursionError):
         if json.loads(manifest)["format"] <= FORMAT:
-            return members
+            return
     raise InvalidArgument("This archive's format is newer than this Inkwell knows. Upgrade Inkwell.")
 
 
-def _members(tar: tarfile.TarFile, report: Report) -> Iterator[Member]:
-    total = 0
-    for header in tar:
-        total += header.size
-        if total > _MOST_BYTES:
-            raise LimitExceeded("The archive unpacks to over 4 GiB. Unpack it and use it as a data folder.")
-        if header.isdir():
-            continue
-        name = header.name.removeprefix("./").partition("/")[2] or header.name
+def _members(tar: TarStream, report: Report) -> Iterator[Member]:
+    for header, contents in tar:
+        name = _name_of(header)
         if header.size > limits.FILE_BYTES and name != LEDGER:
             report.leave(name, "unreadable", "The file is over the limit of 2 MiB. Split it.")
-        elif header.isfile() and (contents := tar.extractfile(header)):
+        elif contents:
             yield Member(name, contents.read(), max(0, min(header.mtime, 2**32)))
         else:
             report.leave(name, "symlink", "It is a link or a device, not a file.")
+
+
+def _name_of(header: tarfile.TarInfo) -> str:
+    return header.name.removeprefix("./").partition("/")[2] or header.name
 
 
 def unpack(members: Iterable[Member], memory: Memory, report: Report) -> Unpacked:
