@@ -2,7 +2,8 @@
 
 import time
 
-from inkwell.accounts.tokens import digest, new_token, same
+from inkwell.accounts.key_guesses import KeyGuesses
+from inkwell.accounts.tokens import digest, new_token
 from inkwell.domain.errors import Unauthorized
 from inkwell.domain.principal import Principal
 from inkwell.settings import Settings
@@ -16,15 +17,16 @@ class LocalLogins:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self.guesses = KeyGuesses()
         self._logins: dict[str, list[float]] = {}  # when each started, and was last seen
 
     def by_key(self, key: str, address: str) -> Principal:
-        if not same(key, self._settings.api_key):
+        if not self.guesses.is_right(key, address, self._settings.api_key):
             raise Unauthorized("That is not this server's key. Use the value of INKWELL_API_KEY.")
         return SINGLE_USER
 
     def by_bearer(self, key: str, address: str) -> Principal:
-        if not same(key, self._settings.api_key):
+        if not self.guesses.is_right(key, address, self._settings.api_key):
             raise Unauthorized(self.how_to_enter)
         return SINGLE_USER
 

@@ -6,11 +6,11 @@ No bucket is keyed by a name alone: failures at one address never keep anyone ou
 import math
 from dataclasses import dataclass
 from datetime import timedelta
-from ipaddress import IPv6Address, ip_address, ip_network
 
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
+from inkwell.accounts.addresses import network_of
 from inkwell.accounts.database import AdminDatabase
 from inkwell.accounts.models import Attempt
 from inkwell.accounts.tokens import digest
@@ -31,7 +31,7 @@ class Bucket:
     @property
     def key(self) -> str:
         # Hashed, since people type passwords into name fields.
-        return digest(f"{self.what}\n{_network(self.address)}\n{self.subject}")
+        return digest(f"{self.what}\n{network_of(self.address)}\n{self.subject}")
 
 
 class Throttle:
@@ -74,14 +74,3 @@ def _refuse_if_full(session: Session, buckets: tuple[Bucket, ...]) -> None:
                 f"Too many {bucket.what} from your address. Try again in {math.ceil(wait / 60)} min.",
                 retry_after=wait,
             )
-
-
-def _network(address: str) -> str:
-    """One IPv6 subscriber holds a whole /64."""
-    try:
-        parsed = ip_address(address)
-    except ValueError:
-        return address
-    if isinstance(parsed, IPv6Address):
-        return str(parsed.ipv4_mapped or ip_network((int(parsed), 64), strict=False))
-    return address

@@ -8,6 +8,7 @@ import socket
 import uvicorn
 from starlette.types import ASGIApp
 
+from inkwell.cli.deadlines import HttpWithDeadlines
 from inkwell.domain.errors import ConfigurationError
 from inkwell.settings import MAKE_A_KEY, Settings, is_weak_key
 from inkwell.web.guards import is_loopback
@@ -41,7 +42,7 @@ def warn_if_open(settings: Settings, host: str) -> None:
             host,
         )
     elif not settings.multi_tenant and settings.api_key and is_weak_key(settings.api_key):
-        log.warning("INKWELL_API_KEY is easy to guess, and wrong guesses are not limited. %s", MAKE_A_KEY)
+        log.warning("INKWELL_API_KEY is easy to guess. %s", MAKE_A_KEY)
 
 
 def url_of(listener: socket.socket) -> str:
@@ -58,6 +59,7 @@ def http_server(app: ASGIApp) -> uvicorn.Server:
             access_log=False,  # URLs hold queries and one-time links
             proxy_headers=False,  # the app decides which proxies to believe
             server_header=False,
+            http=HttpWithDeadlines,
             ws="none",
             timeout_keep_alive=75,
             timeout_graceful_shutdown=_GRACE_SECONDS,

@@ -14,6 +14,8 @@ from inkwell.usage.recorder import UsageRecorder
 
 
 class SingleUser(Host):
+    logins: LocalLogins
+
     def __init__(self, settings: Settings) -> None:
         try:
             make_folder(settings.data_path, private=True)

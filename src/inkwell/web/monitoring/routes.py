@@ -6,12 +6,12 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
-from inkwell.accounts.tokens import same
 from inkwell.domain.errors import Unauthorized
 from inkwell.teams.host import Host
+from inkwell.teams.single_user import SingleUser
 from inkwell.web.monitoring.metrics import Metrics
 from inkwell.web.replies import bearer_key
-from inkwell.web.visitors import require_admin_key
+from inkwell.web.visitors import address, require_admin_key
 
 
 def monitoring_routes(host: Host, metrics: Metrics) -> list[BaseRoute]:
@@ -35,9 +35,9 @@ def monitoring_routes(host: Host, metrics: Metrics) -> list[BaseRoute]:
 def _require_key(request: Request, host: Host) -> None:
     """On a single user's server with neither key set, nobody gets in."""
     key, settings = bearer_key(request) or "", host.settings
-    if settings.multi_tenant:
+    if not isinstance(host, SingleUser):
         require_admin_key(request, host)
-    elif not any(same(key, own) for own in (settings.api_key, settings.admin_api_key)):
+    elif not host.logins.guesses.is_right(key, address(request), settings.api_key, settings.admin_api_key):
         raise Unauthorized(
             "This route needs the key in INKWELL_API_KEY or INKWELL_ADMIN_API_KEY. "
             "Set one, and send it as `Authorization: Bearer KEY`."
