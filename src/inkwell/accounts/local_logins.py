@@ -47,7 +47,10 @@ class LocalLogins:
         if time.time() - times[1] > self._settings.login_idle_hours * 3600:
             return None
         times[1] = time.time()
-        return SINGLE_USER
+        return SINGLE_USER.through(digest(token))
+
+    def has_ended(self, who: Principal) -> bool:
+        return bool(who.login_hash) and who.login_hash not in self._logins
 
     def end(self, token: str) -> None:
         self._logins.pop(digest(token), None)

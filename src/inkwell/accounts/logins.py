@@ -124,7 +124,7 @@ class Logins:
                 session.execute(
                     update(Login).where(Login.token_hash == login.token_hash).values(last_seen_at=now())
                 )
-        return who
+        return who.through(login.token_hash) if who else None
 
     def end(self, token: str) -> None:
         with self._database.writing() as session:

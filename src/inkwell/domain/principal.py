@@ -1,7 +1,7 @@
 """Who is asking, and what role that gives them in a team."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from inkwell.domain.roles import OPERATOR, at_least
 
@@ -15,6 +15,10 @@ class Principal:
     key_id: str | None = None
     admin_fingerprint: str | None = None
     password_hash: str = field(default="", repr=False)
+    login_hash: str = field(default="", repr=False)  # of the browser login that they came by
+
+    def through(self, login_hash: str) -> "Principal":
+        return replace(self, login_hash=login_hash)
 
     def role_in(self, team_id: str) -> str | None:
         return OPERATOR if self.is_operator else self.roles.get(team_id)

@@ -1,5 +1,6 @@
 """How large a memory is, and may be."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from inkwell.domain.errors import QuotaExceeded
@@ -45,3 +46,4 @@ class Writer:
 
     author: str = ""
     quota: Quota = Quota()
+    confirm: Callable[[], None] = lambda: None  # raises if they have lost the right to write

@@ -14,9 +14,10 @@ from mcp.server.sse import SseServerTransport
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from pydantic import AnyHttpUrl
+from starlette.authentication import AuthenticationBackend
 from starlette.datastructures import Headers
 from starlette.middleware.authentication import AuthenticationMiddleware
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import ClientDisconnect, HTTPConnection, Request
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -38,25 +39,35 @@ def mcp_routes(
         if host.anyone:
             return app
         metadata = AnyHttpUrl(resource_metadata_url) if resource_metadata_url else None
-        return AuthenticationMiddleware(
-            RequireAuthMiddleware(app, [], metadata), BearerAuthBackend(_Keys(host))
-        )
+        return AuthenticationMiddleware(RequireAuthMiddleware(app, [], metadata), _ByBearer(host))
 
     if host.settings.multi_tenant or host.settings.transport != "sse":
-        endpoint = guarded(_Mended(StreamableHTTPASGIApp(manager)))
+        endpoint = _Mended(guarded(StreamableHTTPASGIApp(manager)))
         # Both spellings are routes, because clients drop the key when they follow a redirect.
         return [Route("/mcp", endpoint), Route("/mcp/", endpoint)], manager
     transport = SseServerTransport("/messages/", security_settings=_CHECKED_BY_THE_APP)
-    stream, messages = guarded(_Stream(server, transport)), guarded(_Mended(transport.handle_post_message))
+    stream, messages = guarded(_Stream(server, transport)), _Mended(guarded(transport.handle_post_message))
     return [Route("/sse", stream, methods=["GET"]), Route("/messages/", messages, methods=["POST"])], manager
+
+
+@dataclass
+class _ByBearer(AuthenticationBackend):
+    """The SDK's check, with the caller's address, by which guesses are counted."""
+
+    host: Host
+
+    async def authenticate(self, conn: HTTPConnection) -> Any:
+        keys = _Keys(self.host, conn.client.host if conn.client else "unknown")
+        return await BearerAuthBackend(keys).authenticate(conn)
 
 
 @dataclass
 class _Keys:
     host: Host
+    address: str
 
     async def verify_token(self, token: str) -> AccessToken | None:
-        access = await to_thread.run_sync(self.host.by_token, token.strip())
+        access = await to_thread.run_sync(self.host.by_token, token.strip(), self.address)
         return AccessToken(token="", client_id="", scopes=[], claims={"access": access}) if access else None
 
 
@@ -72,6 +83,8 @@ class _Stream:
 
 @dataclass
 class _Mended:
+    """Reads the whole body before the key is checked, so a key that ends meanwhile is not let in."""
+
     app: ASGIApp
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -84,6 +84,7 @@ class Memory:
 
         def run(index: Index, *, scanned: bool) -> T:
             with self._live.locked(index), storage_errors("write to the data folder"):
+                writer.confirm()
                 writing = Writing(
                     index, writer, self.files, self.history, self.schema_file, self._live, scanned
                 )

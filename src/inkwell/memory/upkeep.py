@@ -73,9 +73,11 @@ class Upkeep:
             with self.frozen(), storage_errors("remove old history"):
                 self._history.prune(before)
 
-    def save_schema(self, text: str | None) -> None:
+    def save_schema(self, text: str | None, confirm: Callable[[], None] = lambda: None) -> None:
+        """`confirm` runs once the lock is held, and raises to refuse the change."""
         self.require_writable()
         with self.frozen():
+            confirm()
             self._schema_file.save(text)
 
     def replace_files(self, replace: Callable[[], None]) -> None:

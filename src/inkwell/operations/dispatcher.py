@@ -84,6 +84,8 @@ class Dispatcher(Generic[H]):
                 raise Forbidden(
                     f"This key or login may only read, and {record.tool} writes. Ask the team for a writer's."
                 )
+            if operation.role != READER:
+                access.confirm()  # it may have queued for this thread; it is asked again under the write lock
             with self.host.memories.lease(access.team_id, access.folder) as memory:
                 yield MemoryCall(memory, access, self.host.usage, record, progress)
         except Exception as failure:

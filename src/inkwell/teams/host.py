@@ -43,7 +43,7 @@ class Host(ABC):
         self.observers: list[Callable[[Call], None]] = [usage.record, log_call]
 
     @abstractmethod
-    def by_token(self, token: str) -> Access | None:
+    def by_token(self, token: str, address: str = "") -> Access | None:
         """What an agent's bearer token opens. Never cached, so a revocation holds at once."""
 
     @abstractmethod

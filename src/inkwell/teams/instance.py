@@ -1,20 +1,23 @@
 """A multi-tenant Inkwell: turns credentials into access to one team's memory."""
 
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from sqlalchemy import select
 
-from inkwell.accounts.bearers import key_bearer, oauth_bearer
+from inkwell.accounts.bearers import Bearer, key_bearer, oauth_bearer
 from inkwell.accounts.database import AdminDatabase
 from inkwell.accounts.links import end_links_of_earlier_admin_keys
 from inkwell.accounts.logins import Logins
 from inkwell.accounts.models import ApiKey, Team
 from inkwell.accounts.principals import find_team, teams_of
-from inkwell.domain.access import Access
+from inkwell.accounts.standing import as_of_now
+from inkwell.domain.access import Access, CredentialEnded
 from inkwell.domain.errors import ConfigurationError, Forbidden, NotFound
 from inkwell.domain.principal import Principal
 from inkwell.domain.roles import READER
@@ -57,18 +60,16 @@ class Instance(Host):
             address.scheme == "https" or address.hostname in _LOOPBACK
         )
 
-    def by_token(self, token: str) -> Access | None:
+    def by_token(self, token: str, address: str = "") -> Access | None:
         """A team key or an OAuth access token. Counts as one of the team's requests."""
-        bearer = key_bearer(self.database, token)
-        if bearer is None and self.offers_oauth:
-            bearer = oauth_bearer(self.database, token, self.mcp_url, self.settings.admin_api_key)
+        bearer = self._bearer(token)
         if bearer is None:
             self._require_accounts()  # a client that is told its token is wrong throws it away
             return None
         self._admit(bearer.team)
         if not bearer.last_used_at or now() - bearer.last_used_at > _LAST_USE_PRECISION:
             self.usage.credential_used(bearer.credential_id)
-        return self._access(bearer.team, bearer.author, bearer.role)
+        return self._access(bearer.team, bearer.author, bearer.role, partial(self._role_of_token, token))
 
     def access_as(self, who: Principal, team_name: str) -> Access:
         """An operator gets into a suspended team too, and uses none of its rate."""
@@ -78,7 +79,8 @@ class Instance(Host):
             self._admit(team)
         if who.key_id:
             self.usage.credential_used(who.key_id)
-        return self._access(team, who.name, who.role_in(team.id) or READER)
+        role_now = partial(self._role_of_principal, who, team.id)
+        return self._access(team, who.name, who.role_in(team.id) or READER, role_now)
 
     def enter(self, who: Principal, team: str | None) -> tuple[Access, list[str]]:
         with self.database.reading() as session:
@@ -145,12 +147,43 @@ class Instance(Host):
             with suppress(OSError, ConfigurationError):  # its first call will report it
                 (self.folder(team) / "entries").mkdir(parents=True, exist_ok=True)
 
-    def _admit(self, team: Team) -> None:
-        if team.status != "active":
-            raise Forbidden(
-                f"Team {team.name} is {team.status}. Its memory is kept; ask the operator to resume it."
+    def _bearer(self, token: str) -> Bearer | None:
+        bearer = key_bearer(self.database, token)
+        if bearer is None and self.offers_oauth:
+            return oauth_bearer(self.database, token, self.mcp_url, self.settings.admin_api_key)
+        return bearer
+
+    def _role_of_token(self, token: str) -> str:
+        bearer = self._bearer(token)
+        if bearer is None:
+            raise CredentialEnded
+        _require_active(bearer.team)
+        return bearer.role
+
+    def _role_of_principal(self, who: Principal, team_id: str) -> str:
+        with self.database.reading() as session:
+            who, team = as_of_now(session, who, self.settings.admin_api_key), session.get(Team, team_id)
+        role = who.role_in(team_id)
+        if team is None or role is None:
+            raise NotFound(
+                "The team was deleted, or you were removed from it, while this call waited. "
+                "Nothing changed. Check the list of teams."
             )
+        if not who.is_operator:
+            _require_active(team)
+        return role
+
+    def _admit(self, team: Team) -> None:
+        _require_active(team)
         self.fair_use.count_request(team)
 
-    def _access(self, team: Team, author: str, role: str) -> Access:
-        return Access(team.id, team.name, self.folder(team), author, role, self.fair_use.quota(team))
+    def _access(self, team: Team, author: str, role: str, role_now: Callable[[], str]) -> Access:
+        quota = self.fair_use.quota(team)
+        return Access(team.id, team.name, self.folder(team), author, role, quota, role_now=role_now)
+
+
+def _require_active(team: Team) -> None:
+    if team.status != "active":
+        raise Forbidden(
+            f"Team {team.name} is {team.status}. Its memory is kept; ask the operator to resume it."
+        )

@@ -1,8 +1,9 @@
 """Single-user mode: the data folder is itself the one memory."""
 
+from dataclasses import replace
+
 from inkwell.accounts.local_logins import SINGLE_USER, LocalLogins
-from inkwell.accounts.tokens import same
-from inkwell.domain.access import LOCAL_TEAM, Access
+from inkwell.domain.access import LOCAL_TEAM, Access, CredentialEnded
 from inkwell.domain.errors import ConfigurationError
 from inkwell.domain.principal import Principal
 from inkwell.domain.roles import WRITER
@@ -31,11 +32,16 @@ class SingleUser(Host):
         if settings.query_log:
             self.observers.append(QueryLog(settings.query_log))
 
-    def by_token(self, token: str) -> Access | None:
-        return self.access if same(token, self.settings.api_key) else None
+    def by_token(self, token: str, address: str = "") -> Access | None:
+        return self.access if self.logins.guesses.is_right(token, address, self.settings.api_key) else None
 
     def enter(self, who: Principal, team: str | None) -> tuple[Access, list[str]]:
-        return self.access, []
+        def role_now() -> str:
+            if self.logins.has_ended(who):
+                raise CredentialEnded
+            return self.access.role
+
+        return replace(self.access, role_now=role_now), []
 
     def start(self) -> None:
         """With the memory open, so that its index is brought up to date ahead of the first call."""

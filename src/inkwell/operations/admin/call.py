@@ -12,6 +12,7 @@ from inkwell.accounts import inputs
 from inkwell.accounts.audit_log import audit
 from inkwell.accounts.models import Team
 from inkwell.accounts.principals import find_team
+from inkwell.accounts.standing import as_of_now
 from inkwell.domain.errors import Forbidden, InvalidArgument
 from inkwell.domain.principal import Principal
 from inkwell.domain.request import Arguments, Request
@@ -77,6 +78,10 @@ def admitted(
     with ExitStack() as transaction:
         opening = host.database.reading() if operation.method == "GET" else host.database.writing(urgent=True)
         session, team = transaction.enter_context(opening), None
+        if (
+            operation.method != "GET"
+        ):  # in the writers' turn, so no revocation comes between this and the change
+            who = as_of_now(session, who, host.settings.admin_api_key)
         if issubclass(operation.request, OnTeam) or (arguments.get("team") and not who.is_operator):
             team = find_team(session, who, str(arguments.get("team", "")), operation.role)
         elif operation.role != READER and not who.is_operator:

@@ -2,8 +2,9 @@
 
 import json
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
@@ -41,23 +42,23 @@ class SchemaText(TypedDict):
 @operation(OWNER, "GET /teams/{team}/schema")
 def show_schema(call: AdminCall, request: OnTeam) -> SchemaText:
     """Show the schema that applies."""
-    with _opened(call) as memory:
+    with _opened(call) as (memory, _):
         return _schema_of(memory)
 
 
 @operation(OWNER, "PUT /teams/{team}/schema")
 def save_schema(call: AdminCall, request: NewSchema) -> SchemaText:
     """Check a schema and give it to the team."""
-    with _opened(call, "schema.saved") as memory:
-        memory.upkeep.save_schema(request.text)
+    with _opened(call, "schema.saved") as (memory, confirm):
+        memory.upkeep.save_schema(request.text, confirm)
     return _schema_of(memory)
 
 
 @operation(OWNER, "DELETE /teams/{team}/schema")
 def reset_schema(call: AdminCall, request: OnTeam) -> SchemaText:
     """Discard the team's own schema."""
-    with _opened(call, "schema.reset") as memory:
-        memory.upkeep.save_schema(None)
+    with _opened(call, "schema.reset") as (memory, confirm):
+        memory.upkeep.save_schema(None, confirm)
     return _schema_of(memory)
 
 
@@ -67,18 +68,20 @@ def export_team(call: AdminCall, request: OnTeam) -> Download:
     # Through a file, so that a slow download does not hold up the team's writers.
     with storage_errors("write the export"), ExitStack() as on_failure:
         archive = on_failure.enter_context(tempfile.TemporaryFile())
-        with _opened(call, "memory.exported") as memory:
+        with _opened(call, "memory.exported") as (memory, confirm):
             write_archive(memory, archive)
+            confirm()
         on_failure.pop_all()
     return Download(f"{request.team}-{now():%Y-%m-%d}.tar.gz", "application/gzip", archive)
 
 
 @contextmanager
-def _opened(call: AdminCall, audited_as: str = "") -> Iterator[Memory]:
+def _opened(call: AdminCall, audited_as: str = "") -> Iterator[tuple[Memory, Callable[[], None]]]:
+    """The memory, and a check that the caller is still its owner, for after a wait for its lock."""
     call.commit()
     access = call.instance.access_as(call.who, call.team.name)
     with call.instance.memories.lease(access.team_id, access.folder) as memory:
-        yield memory
+        yield memory, partial(access.confirm, OWNER)
     if audited_as:
         with call.instance.database.writing() as session:
             audit(session, call.who.name, audited_as, call.team, call.team.name)

@@ -44,6 +44,7 @@ def rest_routes(dispatcher: Dispatcher[Host]) -> list[Route]:
 def _route(dispatcher: Dispatcher[Host], path: str, operations: Mapping[str, AnyOperation]) -> Route:
     async def answer(request: Request) -> Response:
         operation = operations["GET" if request.method == "HEAD" else request.method]
+        await request.body()  # first, so that a key that ends while the body arrives is not let in
         _, access, _ = await run_in_threadpool(admit, request, dispatcher.host)
         if _BROWSING_HEADER in request.headers and bearer_key(request) is None:
             access = replace(access, browsing=True)
