@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory, gettempdir
 
 import click
 
-from benchmarks import hand_edits, peer, plot, quality, speed, tenants, wiki
+from benchmarks import conformance, hand_edits, peer, plot, quality, speed, tenants, wiki
 from benchmarks.endure import Failed, kills, soak
 from benchmarks.labelled import BUNDLED, Sets
 from benchmarks.report import show
@@ -126,7 +126,7 @@ def measure_hand_edits(models: dict[str, str], counts: tuple[int, ...], save: bo
 
 
 @main.command("endure")
-@click.argument("parts", nargs=-1, type=click.Choice(["kills", "soak"]))
+@click.argument("parts", nargs=-1, type=click.Choice(["kills", "soak", "conformance"]))
 @_models("static")
 @click.option("--kills", "kill_count", type=click.IntRange(1), default=1000, show_default=True)
 @click.option("--seconds", type=click.FloatRange(0), default=600, show_default=True, help="Of the soak.")
@@ -139,6 +139,7 @@ def endure(
     runs = {
         "kills": lambda model: kills.run(model, kill_count),
         "soak": lambda model: soak.run(model, seconds, entries),
+        "conformance": lambda _model: conformance.run(),
     }
     failures = []
     for part, model in product(parts or runs, models.values()):

@@ -47,6 +47,11 @@ def age(service, spent_token, minutes):
         session.get(OAuthToken, digest(spent_token)).spent_at -= timedelta(minutes=minutes)
 
 
+def second_server(service, public_url):
+    settings = service.settings
+    return live_service(settings.data_path, database_url=settings.database_url, public_url=public_url)
+
+
 def can_write(service, tokens):
     return "remember" in Agent(service.url, tokens["access_token"]).tools()
 
@@ -174,8 +179,7 @@ def test_a_refresh_token_may_be_repeated_for_a_while_and_then_ends_the_grant(
 
 def test_every_pair_from_refreshes_that_race_on_two_servers_keeps_working(service, team, writer, connector):
     tokens = connector.connect(writer, team)
-    shared = {"public_url": service.url, "database_url": service.settings.database_url}
-    with live_service(service.settings.data_path, **shared) as second, ThreadPoolExecutor(6) as pool:
+    with second_server(service, service.url) as second, ThreadPoolExecutor(6) as pool:
         elsewhere = copy(connector)
         elsewhere.http = http_client(second.url)
         pairs = list(pool.map(lambda each: each.refresh(tokens).json(), [connector, elsewhere] * 3))
@@ -221,7 +225,7 @@ def test_a_token_is_good_for_this_resource_only(service, team, writer, connector
     refusal = query_of(connector.authorize(resource="https://elsewhere.example/mcp"))
     assert (refusal["error"], refusal["iss"]) == ("invalid_target", service.url)
     token = connector.connect(writer, team)["access_token"]
-    with live_service(service.settings.data_path, public_url="https://moved.example.test") as moved:
+    with second_server(service, "https://moved.example.test") as moved:
         assert not moved.works(token)
 
 
