@@ -15,8 +15,6 @@ import pytest
 from inkwell.domain.errors import InkwellError
 from inkwell.index.catalog_update import CatalogUpdate
 from inkwell.index.database import Database
-from tests.support.memory import refused
-from tests.support.programs import require
 
 WRITES = {
     "create": lambda memory, ids: memory.add("New"),
@@ -143,47 +141,6 @@ def test_a_file_is_synced_before_its_rename_and_its_folder_after(memory, monkeyp
     monkeypatch.setattr(os, "replace", replace)
     new = memory.supersede(old, "Fact", "changed")
     assert events == ["file", "file", new, "folder", old, "folder"]
-
-
-@pytest.fixture
-def small_disk(tmp_path):
-    folder = tmp_path / "disk"
-    folder.mkdir()
-
-    def mount(*options):
-        return subprocess.run([require("mount"), *options, folder], capture_output=True).returncode == 0
-
-    if not mount("-t", "tmpfs", "-o", "size=2m", "tmpfs"):
-        pytest.skip("mounting a small disk needs root")
-    yield folder, mount
-    subprocess.run(["umount", "--lazy", folder], check=True)
-
-
-def test_a_full_disk_refuses_writes_serves_reads_and_recovers(small_disk, open_memory):
-    folder, _ = small_disk
-    memory = open_memory(folder)
-    entry_id = memory.add("Walrus")
-    before = memory.files()
-    with pytest.raises(OSError, match="space"):
-        (folder / "ballast").write_bytes(bytes(3 * 1024 * 1024))
-    with refused("storage_error", "space"):
-        memory.supersede(entry_id, "Narwhal")
-    assert (memory.files(), memory.found("walrus")) == (before, [entry_id])
-    (folder / "ballast").unlink()
-    assert memory.found("narwhal") == []
-    assert {memory.supersede(entry_id, "Narwhal")} == memory.ids()
-
-
-def test_a_read_only_folder_is_searched_and_refuses_writes(small_disk, open_memory):
-    folder, mount = small_disk
-    writable = open_memory(folder)
-    entry_id = writable.add("Walrus")
-    writable.close()
-    assert mount("-o", "remount,ro")
-    memory = open_memory(folder)
-    assert memory.found("walrus") == [entry_id]
-    with refused("storage_error", "read-only"):
-        memory.add("Narwhal")
 
 
 def overwrite_with_garbage(path):

@@ -1,10 +1,8 @@
 """One folder of entries, and the three ways to it: `read`, `write` and `upkeep`."""
 
 import logging
-import os
-import tempfile
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
@@ -22,8 +20,8 @@ from inkwell.store.durable import make_folder
 from inkwell.store.entry_files import EntryFiles
 from inkwell.store.failures import storage_errors
 from inkwell.store.history import History
+from inkwell.store.reserve import Reserve
 from inkwell.store.schema_file import SchemaFile
-from inkwell.store.scratch import scratch_folder
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -45,6 +43,7 @@ class Memory:
         index_folder: Path | None = None,
         inherited_schemas: Sequence[Path] = (),
         coordinator: Coordinator | None = None,
+        reserve: Reserve | None = None,
         allow_secrets: bool = False,
     ) -> None:
         self.folder = folder
@@ -52,20 +51,19 @@ class Memory:
         self.history = History(folder / "history")
         self.schema_file = SchemaFile(folder / "schema.json", inherited_schemas)
         self.allow_secrets = allow_secrets
-        self._scratch = ExitStack()
-        writable = os.access(folder, os.W_OK)
-        if writable:
+        index_path = (index_folder or folder / "index") / INDEX_FILE
+        self._live = LiveIndex(
+            index_path,
+            self.files,
+            models,
+            pace,
+            coordinator or Coordinator(folder),
+            reserve or Reserve(folder),
+        )
+        if not self._live.home.is_read_only:
             with storage_errors("create the entries/ folder"):
                 make_folder(self.files.root)
-        else:
-            # A read-only folder can still be searched, through an index of this process's own.
-            index_folder = self._scratch.enter_context(
-                scratch_folder(Path(tempfile.gettempdir()), "inkwell-index-")
-            )
-            coordinator = Coordinator(index_folder)
-        index_path = (index_folder or folder / "index") / INDEX_FILE
-        self._live = LiveIndex(index_path, self.files, models, pace, coordinator or Coordinator(folder))
-        self.upkeep = Upkeep(self._live, self.history, self.schema_file, read_only=not writable)
+        self.upkeep = Upkeep(self._live, self.history, self.schema_file)
 
     def read(self, question: Callable[[Reading, *Ts], T], *arguments: *Ts, urgent: bool = False) -> T:
         """Ask one snapshot; twice, if the index has to be healed. Bulk work gives way to what is `urgent`."""
@@ -78,12 +76,20 @@ class Memory:
 
         return self._live.use(attempt)
 
-    def write(self, change: Callable[[Writing, *Ts], T], *arguments: *Ts, writer: Writer = _ANONYMOUS) -> T:
-        """Run a change under the write lock. It may run more than once; only its last run has an effect."""
-        self.upkeep.require_writable()
+    def write(
+        self,
+        change: Callable[[Writing, *Ts], T],
+        *arguments: *Ts,
+        writer: Writer = _ANONYMOUS,
+        erases: bool = False,
+    ) -> T:
+        """Run a change under the write lock. It may run more than once; only its last run has an effect.
+
+        One that `erases` is let through on a full disk.
+        """
 
         def run(index: Index, *, scanned: bool) -> T:
-            with self._live.locked(index), storage_errors("write to the data folder"):
+            with self._live.writing(index, erases=erases), storage_errors("write to the data folder"):
                 writer.confirm()
                 writing = Writing(
                     index, writer, self.files, self.history, self.schema_file, self._live, scanned
@@ -96,7 +102,8 @@ class Memory:
             self._live.reconcile(index)
             return run(index, scanned=True)
 
-        result = self._live.use(attempt)
+        with self._live.room_to_write(erases=erases):
+            result = self._live.use(attempt)
         try:
             self.upkeep.embed_pending(2)
         except InkwellError as error:  # the write stands, and the vector comes later
@@ -105,4 +112,3 @@ class Memory:
 
     def close(self) -> None:
         self._live.close()
-        self._scratch.close()

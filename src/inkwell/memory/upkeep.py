@@ -5,7 +5,6 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
 
-from inkwell.domain.errors import StorageError
 from inkwell.index.index import Index
 from inkwell.memory.live_index import LiveIndex
 from inkwell.memory.reconcile import Progress, no_progress
@@ -22,7 +21,6 @@ class Upkeep:
     _live: LiveIndex
     _history: History
     _schema_file: SchemaFile
-    read_only: bool
 
     def rebuild(self, progress: Progress = no_progress) -> None:
         self._live.models.start()
@@ -69,7 +67,7 @@ class Upkeep:
         self._live.sweep()
 
     def prune_history(self, before: datetime) -> None:
-        if not self.read_only:
+        if not self._live.home.is_read_only:
             with self.frozen(), storage_errors("remove old history"):
                 self._history.prune(before)
 
@@ -92,8 +90,4 @@ class Upkeep:
         return self._live.exclusive()
 
     def require_writable(self) -> None:
-        if self.read_only:
-            raise StorageError(
-                "The data folder is read-only for this server. Nothing was changed. "
-                "Make it writable for the server's user, then restart."
-            )
+        self._live.home.require_writable_folder()

@@ -100,7 +100,7 @@ def tags(call: MemoryCall, request: NoArguments) -> finding.TagsResult:
 def forget(call: MemoryCall, request: requests.ForgetRequest) -> forgetting.Forgotten:
     """Forget or purge an entry."""
     call.record.entry_id, call.record.change = request.entry_id, "purged" if request.purge else "forgotten"
-    return call.memory.write(forgetting.forget, request, writer=call.access.writer)
+    return call.memory.write(forgetting.forget, request, writer=call.access.writer, erases=request.purge)
 
 
 @operation(WRITER, tool=_REBUILD)

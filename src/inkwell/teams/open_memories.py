@@ -13,12 +13,14 @@ from inkwell.domain.quota import Size
 from inkwell.index.models import ModelLoader
 from inkwell.index.pace import Pace
 from inkwell.memory.caretaker import Caretaker
+from inkwell.memory.index_places import remove_abandoned_spares
 from inkwell.memory.memory import Memory
 from inkwell.memory.watcher import Watcher
 from inkwell.memory.worker import Worker
 from inkwell.settings import Settings
 from inkwell.store.coordinator import Coordinator
 from inkwell.store.entry_files import EntryFiles
+from inkwell.store.reserve import reserve_of
 from inkwell.store.scratch import RESTORE_PREFIX, remove_abandoned
 
 _DRAIN_SECONDS = 20
@@ -42,6 +44,7 @@ class OpenMemories:
         """What a server needs and a one-off command does not: the model, the watcher and upkeep."""
         self.models.start()
         remove_abandoned(self._settings.data_path, RESTORE_PREFIX)
+        remove_abandoned_spares()
         self.workers += [
             Watcher(self.all, always_poll=self._settings.watch == "poll"),
             Caretaker(self.all, self._pace, self._settings.history_retention_days),
@@ -127,6 +130,7 @@ class OpenMemories:
             index_folder=index_folder,
             inherited_schemas=[self._settings.data_path / "schema.json"],
             coordinator=self.coordinator_for(team_id, folder, index_folder) if self.coordinator_for else None,
+            reserve=reserve_of(self._settings.data_path),
             allow_secrets=self._settings.allow_secrets,
         )
         return memory
