@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, ValidationError, field_validator
+from pydantic import BeforeValidator, Field, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from inkwell.domain.errors import ConfigurationError
@@ -33,6 +33,7 @@ class Settings(BaseSettings):
     multi_tenant: Switch = False
     admin_api_key: str = Field(default="", repr=False)
     api_key: str = Field(default="", repr=False)
+    metrics_key: str = Field(default="", repr=False)
 
     trusted_proxies: str = ""
     enable_oauth: Switch = True
@@ -73,6 +74,15 @@ class Settings(BaseSettings):
             raise ValueError("Inkwell is served at the root of its host, so leave out the path")
         default_port = ":443" if parts.scheme == "https" else ":80"
         return f"{parts.scheme}://{parts.netloc.lower().removesuffix(default_port)}"
+
+    @field_validator("metrics_key")
+    @classmethod
+    def _a_key_of_its_own(cls, key: str, info: ValidationInfo) -> str:
+        if key and (is_weak_key(key) or key in (info.data.get("admin_api_key"), info.data.get("api_key"))):
+            raise ValueError(
+                "it needs at least 16 characters, 8 of them different, and must differ from the other keys"
+            )
+        return key
 
     @field_validator("trusted_proxies")
     @classmethod

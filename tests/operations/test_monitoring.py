@@ -7,14 +7,18 @@ import sys
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from inkwell.accounts.key_guesses import MOST_GUESSES
 from inkwell.cli.logs import _JsonLines, _TextLines
 from inkwell.domain.errors import Unavailable
+from inkwell.settings import load_settings
 from tests.operations.sites import idea
 from tests.support.clients import Agent, add_team, bearer
+from tests.support.memory import refused
 from tests.support.servers import ADMIN_KEY, eventually, server_process, server_thread
 from tests.support.service import http_client, live_service
 
 REQUEST_ID = "0123456789abcdef0123456789abcdef"
+METRICS_KEY = "only-for-prometheus"
 
 
 def scrape(url, key=ADMIN_KEY):
@@ -69,6 +73,35 @@ def test_a_single_users_probes_are_open_and_the_metrics_need_a_key(setting, tmp_
         ]
         statuses = [http.get("/metrics", headers=bearer(key)).status_code for key in (None, "other", "mine")]
         assert statuses == [401, 401, 200 if setting else 401]
+
+
+@pytest.mark.parametrize("mode", [{"multi_tenant": True}, {"api_key": "mine", "enable_dashboard": True}])
+def test_the_metrics_key_opens_nothing_else_and_cannot_be_guessed_at_will(mode, tmp_path):
+    with server_thread(tmp_path, metrics_key=METRICS_KEY, admin_api_key=ADMIN_KEY, **mode) as server:
+        http = http_client(server.url, headers=bearer(METRICS_KEY))
+        assert scrape(server.url, METRICS_KEY)
+        elsewhere = [http.get("/api/entries"), http.post("/mcp", json={})]
+        elsewhere += [http.get("/admin/api/teams")] if "multi_tenant" in mode else []
+        assert {response.status_code for response in elsewhere} == {401}
+        assert (
+            "set-cookie" not in http_client(server.url).post("/login", data={"api_key": METRICS_KEY}).headers
+        )
+        guesses = [http.get("/metrics", headers=bearer(f"guess-{n}")) for n in range(MOST_GUESSES + 1)]
+        assert (guesses[0].status_code, guesses[-1].status_code) == (401, 429)
+        assert http.get("/metrics").status_code == 429
+        assert scrape(server.url, ADMIN_KEY)
+
+
+def test_the_metrics_key_works_without_the_admin_database(tmp_path):
+    with live_service(tmp_path, metrics_key=METRICS_KEY) as service:
+        (tmp_path / "admin.db").unlink()
+        assert scrape(service.url, METRICS_KEY)
+
+
+@pytest.mark.parametrize("key", ["short", ADMIN_KEY])
+def test_a_metrics_key_that_is_weak_or_opens_more_is_refused(key):
+    with refused("configuration_error", "16 characters.*differ from the other keys"):
+        load_settings(metrics_key=key, admin_api_key=ADMIN_KEY)
 
 
 def test_a_server_without_its_data_folder_is_alive_but_not_ready(tmp_path):
