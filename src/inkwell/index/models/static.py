@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from inkwell.index.models.calibration import sentence_scale
 from inkwell.index.models.files import ModelFiles, UnusableModel
 from inkwell.index.models.lexicon import Lexicon
-from inkwell.index.models.tokens import LibraryTokens, familiarity
+from inkwell.index.models.tokens import LibraryTokens, familiarity, without_cache
 from inkwell.index.models.unigram import LeanModel, LeanUnigram
 from inkwell.index.models.vectors import Vectors, unit
 
@@ -39,7 +39,7 @@ class StaticEmbedder:
         weights = tensors["weights"].astype(np.float32) if "weights" in tensors else None
         kind = partial(LeanModel, lean) if lean else StaticModel
         self._model = kind(table, tokens.tokenizer, weights=weights, token_mapping=mapping)
-        tokens.tokenizer = self._model.tokenizer  # which is a copy, and one is enough
+        tokens.tokenizer = without_cache(self._model.tokenizer)  # which is a copy, and one is enough
         self.width = self._model.dim
         self.scale = sentence_scale(self.embed, self.embed)
         self.lexicon: Lexicon | None = Lexicon(self.embed, self.width)

@@ -19,7 +19,7 @@ class Tokens(Protocol):
 class LibraryTokens:
     def __init__(self, path: Path, most: int, *, markers: bool) -> None:
         """`markers` asks for the start and end tokens that an encoder was trained with."""
-        self.tokenizer = Tokenizer.from_file(str(path))
+        self.tokenizer = without_cache(Tokenizer.from_file(str(path)))
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(most)
         self._markers = markers
@@ -32,6 +32,12 @@ class LibraryTokens:
     def ids(self, texts: Sequence[str]) -> list[list[int]]:
         encodings = self.tokenizer.encode_batch_fast(list(texts), add_special_tokens=self._markers)
         return [encoding.ids for encoding in encodings]
+
+
+def without_cache(tokenizer: Tokenizer) -> Tokenizer:
+    """A BPE model would keep its last 10,000 texts in every thread that uses it, at up to 25 MB a thread."""
+    tokenizer.model._resize_cache(0)
+    return tokenizer
 
 
 def familiarity(tokens: Tokens, text: str) -> float:
