@@ -10,6 +10,8 @@ from contextlib import closing
 
 import pytest
 
+from inkwell.backup.making import make_backup
+from inkwell.settings import Settings
 from inkwell.teams.instance import Instance
 from tests.support.clients import Agent
 from tests.support.memory import refused
@@ -169,6 +171,15 @@ def test_teams_are_served_from_a_read_only_disk(disk, team, spares):
             Admin(other).revoke_key(name, "default")
         assert not service.works(key)
     assert not spares()
+
+
+@pytest.mark.parametrize(
+    "trouble", [Disk.fill, lambda disk: disk.mount("-o", "remount,ro")], ids=["full", "ro"]
+)
+def test_such_a_disk_can_be_backed_up(disk, team, trouble, tmp_path):
+    trouble(disk)
+    made = make_backup(Settings(data_path=disk.folder), tmp_path / "backups")
+    assert (made["teams"], made["warnings"]) == ([team[0]], [])
 
 
 @pytest.mark.parametrize("side_files", [("-wal", "-shm"), ("-wal",)])

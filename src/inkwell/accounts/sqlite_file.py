@@ -88,9 +88,7 @@ class SqliteFile:
             except sqlite3.OperationalError as error:
                 if not sqlite.is_disk_failure(error):
                     raise
-        # Neither way makes a file. With no WAL there is no writer, and the main file is the whole database.
-        has_wal = sqlite.size(f"{self.path}-wal")
-        return _open(self.path, "mode=ro&readonly_shm=1" if has_wal else "immutable=1")
+        return open_for_reading(self.path)
 
     def require_in_place(self, connection: Opened) -> None:
         self.shared_memory.keep_mapped()
@@ -156,6 +154,11 @@ class SqliteFile:
 
     def _side_files(self) -> tuple[sqlite.Identity | None, ...]:
         return sqlite.identity(f"{self.path}-wal"), sqlite.identity(f"{self.path}-shm")
+
+
+def open_for_reading(path: Path) -> Opened:
+    """Makes no file, so it works on a full or read-only disk. With no WAL, the main file is the whole database."""
+    return _open(path, "mode=ro&readonly_shm=1" if sqlite.size(f"{path}-wal") else "immutable=1")
 
 
 def _open(path: Path, options: str) -> Opened:

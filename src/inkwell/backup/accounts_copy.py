@@ -10,12 +10,14 @@ from inkwell.accounts.copying import copy_database, open_in, snapshot
 from inkwell.accounts.database import AdminDatabase, database_url
 from inkwell.accounts.migrate import is_current
 from inkwell.accounts.models import Team
+from inkwell.accounts.sqlite_file import open_for_reading
 from inkwell.accounts.team_return import bring_team
 from inkwell.backup.archive import ADMIN_DB
 from inkwell.domain.errors import Conflict, NotFound, StorageError
 from inkwell.domain.team_names import is_team_name
 from inkwell.domain.text import excerpt
 from inkwell.domain.times import now
+from inkwell.index.sqlite import is_disk_failure
 from inkwell.settings import Settings
 
 Owners = dict[str, object]  # by folder, a value that changes when another team gets it
@@ -79,7 +81,15 @@ def _sqlite_file(settings: Settings) -> Path | None:
 
 
 def _connect(path: Path) -> closing[sqlite3.Connection]:
-    return closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True, timeout=30))
+    db = sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True, timeout=30)
+    try:
+        db.execute("PRAGMA user_version")  # a first read makes the side files
+    except sqlite3.Error as error:
+        db.close()
+        if not is_disk_failure(error):
+            raise
+        db = open_for_reading(path)
+    return closing(db)
 
 
 def _is_sound(db: sqlite3.Connection) -> bool:
