@@ -36,7 +36,8 @@ class LibraryTokens:
 
 def without_cache(tokenizer: Tokenizer) -> Tokenizer:
     """A BPE model would keep its last 10,000 texts in every thread that uses it, at up to 25 MB a thread."""
-    tokenizer.model._resize_cache(0)
+    if hasattr(tokenizer.model, "_resize_cache"):  # WordPiece has no cache
+        tokenizer.model._resize_cache(0)
     return tokenizer
 
 
