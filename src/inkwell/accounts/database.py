@@ -44,6 +44,8 @@ class AdminDatabase:
                 if is_current(connection):
                     return
             with self.transaction(urgent=True) as connection:
+                if self.is_sqlite:  # an old one sees the tables that another process made only after a query
+                    connection.exec_driver_sql("SELECT count(*) FROM sqlite_master").all()
                 upgrade(connection)
         except StorageError:
             if not self.file or self.file.is_writable:
