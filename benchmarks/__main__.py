@@ -79,7 +79,7 @@ def measure_speed(sets: Sets, models: dict[str, str], sizes: tuple[int, ...], ru
     "--home",
     type=click.Path(file_okay=False, path_type=Path),
     default=Path(gettempdir(), "inkwell-benchmark-peer"),
-    help="Where the peer's filled base is kept between runs.",
+    help="Where the peer's filled memory is kept between runs.",
 )
 @_save
 def measure_peer(sets: Sets, models: dict[str, str], command: str, home: Path, save: bool) -> None:

@@ -81,7 +81,7 @@ def _fill(command: str, home: Path, facts: list[Fact]) -> None:
                 refused += 1
     if refused > len(facts) // 50:
         raise RuntimeError(
-            f"The peer refused {refused} entries, so its base would be smaller than Inkwell's."
+            f"The peer refused {refused} entries, so its memory would be smaller than Inkwell's."
         )
     (home / "filled").write_text(f"{len(facts) - refused} entries\n")
 

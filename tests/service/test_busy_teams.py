@@ -32,8 +32,21 @@ def writer_by(entrance, service, team, key):
     }[entrance]
 
 
+@pytest.fixture
+def arrived(monkeypatch):
+    """Grows with each call that reaches its lane."""
+    calls, lane = [], Dispatcher.lane
+
+    def noting(*arguments, **options):
+        calls.append(1)
+        return lane(*arguments, **options)
+
+    monkeypatch.setattr(Dispatcher, "lane", noting)
+    return calls
+
+
 @pytest.mark.parametrize("entrance", ["mcp", "rest", "admin api", "console"])
-def test_writes_queued_on_one_teams_lock_delay_no_other_call(service, monkeypatch, entrance):
+def test_writes_queued_on_one_teams_lock_delay_no_other_call(service, arrived, entrance):
     (busy, busy_key), (_, other_key) = service.team(), service.team()
     spare_key = service.admin.create_key(busy, "spare")["api_key"]
     write, access = (
@@ -41,11 +54,6 @@ def test_writes_queued_on_one_teams_lock_delay_no_other_call(service, monkeypatc
         service.instance.access_as(COMMAND_LINE, busy),
     )
     assert Agent(service.url, busy_key).call("list")["total"] == 0  # builds the index, which takes the lock
-    arrived, lane = [], Dispatcher.lane
-
-    def noting(*arguments, **options):
-        arrived.append(1)
-        return lane(*arguments, **options)
 
     def everyone_else():
         other = Agent(service.url, other_key)
@@ -57,14 +65,47 @@ def test_writes_queued_on_one_teams_lock_delay_no_other_call(service, monkeypatc
         assert not service.works(spare_key)
         assert service.visitor(ADMIN_KEY).get(f"/admin/teams/{busy}/keys").is_success
 
-    monkeypatch.setattr(Dispatcher, "lane", noting)
     with (
         ThreadPoolExecutor(CROWD + 1) as pool,
         service.instance.memories.lease(access.team_id, access.folder) as memory,
     ):
         with memory.upkeep.frozen():
             writes = [pool.submit(write, number) for number in range(CROWD)]
-            eventually(lambda: len(arrived) >= CROWD)
+            eventually(lambda: len(arrived) > CROWD)
             pool.submit(everyone_else).result(30)
             assert not any(each.done() for each in writes)
         assert all(each.result(60) for each in writes)
+
+
+def test_checks_that_wait_for_the_lock_delay_no_search(service, arrived):
+    team, key = service.team()
+    rest, access = (
+        http_client(service.url, headers=bearer(key)),
+        service.instance.access_as(COMMAND_LINE, team),
+    )
+    assert rest.get("/api/entries").is_success
+    with (
+        ThreadPoolExecutor(9) as pool,
+        service.instance.memories.lease(access.team_id, access.folder) as memory,
+    ):
+        with memory.upkeep.frozen():
+            (access.folder / "entries" / "by-hand.md").write_text("# Saved by hand")
+            checks = [pool.submit(rest.get, path) for path in ["/api/findings", "/api/doctor"] * 4]
+            eventually(lambda: len(arrived) > len(checks))
+            assert pool.submit(Agent(service.url, key).call, "search", query="note").result(10)["count"] == 0
+        assert all(each.result(60).is_success for each in checks)
+
+
+def test_keys_of_one_name_in_two_teams_share_no_lane(service, arrived):
+    (busy, busy_key), (other, other_key) = service.team(), service.team()
+    one, another = service.visitor(busy_key), service.visitor(other_key)
+    access, before = service.instance.access_as(COMMAND_LINE, busy), len(arrived)
+    with (
+        ThreadPoolExecutor(7) as pool,
+        service.instance.memories.lease(access.team_id, access.folder) as memory,
+    ):
+        with memory.upkeep.frozen():  # and its index is still to be built
+            pages = [pool.submit(one.get, f"/admin/teams/{busy}") for _ in range(6)]
+            eventually(lambda: len(arrived) >= before + len(pages))
+            assert pool.submit(another.get, f"/admin/teams/{other}").result(10).is_success
+        assert all(each.result(60).is_success for each in pages)

@@ -106,7 +106,7 @@ def graph(call: MemoryCall, request: requests.GraphRequest) -> GraphView:
     return call.memory.read(graph_view, request)
 
 
-@operation(READER, "GET /api/findings", counts_as="doctor")
+@operation(READER, "GET /api/findings", counts_as="doctor", lane="checks")
 def findings(call: MemoryCall, request: NoArguments) -> doctor_reports.Worklist:
     """Check the files, with titles and details."""
     call.memory.upkeep.reread()

@@ -47,17 +47,25 @@ class Operation(Generic[C, Q, R]):
     status: int
     tool: Tool | None
     counts_as: str
+    lane: str
 
 
 AnyOperation = Operation[Any, Any, Any]
 
 
 def operation(
-    role: Role, route: str = "", *, status: int = 200, tool: Tool | None = None, counts_as: str | None = None
+    role: Role,
+    route: str = "",
+    *,
+    status: int = 200,
+    tool: Tool | None = None,
+    counts_as: str | None = None,
+    lane: str = "",
 ) -> Callable[[Callable[[C, Q], R]], Operation[C, Q, R]]:
     """The handler gives the name, the summary, and by its annotations the request and the result.
 
     `route` is an HTTP method and path. `counts_as` names a memory's call in usage; "" leaves it out.
+    `lane` keeps a read that may wait for the write lock apart from those that never do.
     """
 
     def declare(handler: Callable[[C, Q], R]) -> Operation[C, Q, R]:
@@ -65,7 +73,9 @@ def operation(
         request, result = handler.__annotations__["request"], handler.__annotations__["return"]
         method, _, path = route.partition(" ")
         counted = name if counts_as is None else counts_as
-        return Operation(name, summary, request, result, role, handler, method, path, status, tool, counted)
+        return Operation(
+            name, summary, request, result, role, handler, method, path, status, tool, counted, lane
+        )
 
     return declare
 

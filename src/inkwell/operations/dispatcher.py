@@ -48,10 +48,11 @@ class Dispatcher(Generic[H]):
     async def call(self, operation: Operation[Any, Any, R], caller: Caller, arguments: Arguments) -> R:
         """Never on the default threads, which check keys. So what queues on one team's lock starves nobody."""
         if isinstance(caller, Access):
-            lane = self.lane(caller.team_id, operation.role)
+            lane = self.lane(caller.team_id, operation.lane or operation.role)
         else:
             # Only an operator gets a lane for each team: the others could name any number of them.
-            lane = self.lane(operation.name, caller.name, caller.is_operator and str(arguments.get("team")))
+            team = caller.is_operator and str(arguments.get("team"))
+            lane = self.lane(operation.name, caller.key_id, caller.person_id, team)
         return await to_thread.run_sync(self.run, operation, caller, arguments, limiter=lane)
 
     def lane(self, *name: Hashable, threads: int = 4) -> CapacityLimiter:

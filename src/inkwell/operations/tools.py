@@ -114,7 +114,7 @@ def rebuild(call: MemoryCall, request: NoArguments) -> Rebuilt:
     return {"success": True, "entries_indexed": indexed, "schema_warnings": warnings}
 
 
-@operation(READER, "GET /api/doctor", tool=_DOCTOR)
+@operation(READER, "GET /api/doctor", tool=_DOCTOR, lane="checks")
 def doctor(call: MemoryCall, request: NoArguments) -> doctor_reports.DoctorReport:
     """Check the files."""
     call.memory.upkeep.reread()

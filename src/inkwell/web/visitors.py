@@ -89,7 +89,7 @@ def set_login_cookie(response: Response, request: Request, settings: Settings, t
 
 def _cookie_name(request: Request, settings: Settings) -> str:
     # Browsers share cookies between the ports of a host, and one person may run several dashboards.
-    name = "inkwell_login" if settings.multi_tenant else f"inkwell_dashboard_{request.url.port or ''}"
+    name = "inkwell_login" if settings.multi_tenant else f"inkwell_dashboard_{request.url.port or 443}"
     # The prefix stops a sibling subdomain from planting a login.
     return f"__Host-{name}" if _behind_tls(request, settings) else name
 

@@ -15,7 +15,7 @@ from inkwell.accounts.principals import find_team
 from inkwell.accounts.standing import as_of_now
 from inkwell.domain.errors import Forbidden, InvalidArgument
 from inkwell.domain.principal import Principal
-from inkwell.domain.request import Arguments, Request
+from inkwell.domain.request import Arguments, Request, about
 from inkwell.domain.roles import AGENT_ROLES, MEMBER_ROLES, READER
 from inkwell.operations.declaration import AnyOperation
 from inkwell.teams.host import Host
@@ -49,7 +49,7 @@ class AdminRequest(Request):
 class OnTeam(AdminRequest):
     """The operation's role is needed in this team."""
 
-    team: str
+    team: Annotated[str, about("The team's name")]
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,15 +75,21 @@ def admitted(
 ) -> Iterator[AdminCall]:
     """Without a team to hold a role in, all but a reader's operations are the operators'."""
     assert isinstance(host, Instance)
+    if operation.role != READER and not (issubclass(operation.request, OnTeam) or arguments.get("team")):
+        _require_operator(who)  # before it queues for the writers' turn
     with ExitStack() as transaction:
-        opening = host.database.reading() if operation.method == "GET" else host.database.writing(urgent=True)
+        reads = operation.method == "GET"
+        opening = host.database.reading() if reads else host.database.writing(urgent=True)
         session, team = transaction.enter_context(opening), None
-        if (
-            operation.method != "GET"
-        ):  # in the writers' turn, so no revocation comes between this and the change
+        if not reads:  # in the writers' turn, so no revocation comes between this and the change
             who = as_of_now(session, who, host.settings.admin_api_key)
         if issubclass(operation.request, OnTeam) or (arguments.get("team") and not who.is_operator):
             team = find_team(session, who, str(arguments.get("team", "")), operation.role)
-        elif operation.role != READER and not who.is_operator:
-            raise Forbidden("Only an operator of this Inkwell may do that. Ask one.")
+        elif operation.role != READER:
+            _require_operator(who)
         yield AdminCall(host, who, session, transaction.close, team)
+
+
+def _require_operator(who: Principal) -> None:
+    if not who.is_operator:
+        raise Forbidden("Only an operator of this Inkwell may do that. Ask one.")
