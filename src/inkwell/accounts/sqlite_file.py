@@ -7,7 +7,7 @@ import stat
 import tempfile
 import threading
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from weakref import WeakSet
 
@@ -16,6 +16,7 @@ from inkwell.index import sqlite
 from inkwell.store.durable import make_folder
 from inkwell.store.failures import storage_errors
 from inkwell.store.reserve import is_full, reserve_of
+from inkwell.store.scratch import scratch_folder
 
 WAIT_SECONDS = 30
 
@@ -45,7 +46,8 @@ class SqliteFile:
         self.path = path.absolute()
         self.reserve = reserve_of(self.path.parent)
         self.shared_memory = sqlite.SharedMemory(self.path)
-        self._copy: tempfile.TemporaryDirectory[str] | None = None
+        self._copy: Path | None = None
+        self._scratch = ExitStack()
         if not os.path.exists(path) and not (os.path.isdir(path.parent) and not self.is_writable):
             with storage_errors(f"create {path}"):
                 make_folder(path.parent, private=True)
@@ -74,7 +76,7 @@ class SqliteFile:
 
     def connect(self) -> Opened:
         if self._copy:
-            return _open(Path(self._copy.name, self.path.name), "mode=ro")
+            return _open(self._copy, "mode=ro")
         with self._guard:
             # Opening it now would make new side files, at odds with those that the others have.
             side_files = self._side_files()
@@ -110,11 +112,14 @@ class SqliteFile:
     def read_from_a_copy(self) -> Path:
         """For a file that cannot be read where it is, or not without a migration. Returns the copy's path."""
         with storage_errors(f"copy {self.path}, which cannot be written, to the temporary folder"):
-            self._copy = tempfile.TemporaryDirectory(prefix="inkwell-accounts-")
+            folder = self._scratch.enter_context(
+                scratch_folder(Path(tempfile.gettempdir()), "inkwell-accounts-")
+            )
+            self._copy = folder / self.path.name
             for file in (self.path, Path(f"{self.path}-wal")):
                 if file.exists():
-                    shutil.copyfile(file, Path(self._copy.name, file.name))
-        return Path(self._copy.name, self.path.name)
+                    shutil.copyfile(file, folder / file.name)
+        return self._copy
 
     def failure(self, cause: object) -> StorageError:
         if not self.is_writable:
@@ -131,8 +136,7 @@ class SqliteFile:
         )
 
     def close(self) -> None:
-        if self._copy:
-            self._copy.cleanup()
+        self._scratch.close()
 
     def _connect_for_writing(self) -> Opened:
         self.shared_memory.keep_mapped()
