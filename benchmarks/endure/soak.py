@@ -14,7 +14,7 @@ from benchmarks.clients import CallFailed, HttpClient, team_server
 from benchmarks.endure import Failed
 from benchmarks.endure.prose import prose
 
-PERIODS = 10
+_PERIODS = 10
 _CALLS_A_SECOND = 30
 # Bounded caches fill and are emptied, so a level process still moves by this much.
 _SLACK_MEGABYTES = 4
@@ -24,17 +24,19 @@ def run(model: str, seconds: float, entries: int) -> Iterator[dict]:
     with TemporaryDirectory() as data, team_server(Path(data), model) as server:
         _, key = server.add_team("soak")
         agent = _Agent(server.client(key), entries)
-        levels = []
-        for period in range(1, PERIODS + 1):
+        levels, start = [], time.monotonic()
+        for _ in range(_PERIODS):
             samples, began, busy = [], time.monotonic(), server.cpu_seconds()
-            while not samples or time.monotonic() - began < seconds / PERIODS:
+            # By calls and not by the clock, so that a slow machine takes longer and reaches the same verdict.
+            enough = agent.calls + seconds / _PERIODS * _CALLS_A_SECOND
+            while agent.calls <= enough:
                 round_began, calls = time.monotonic(), agent.calls
                 agent.work()
                 samples.append(server.own_megabytes())
                 time.sleep(max(0, round_began + (agent.calls - calls) / _CALLS_A_SECOND - time.monotonic()))
             levels.append(median(samples))
             yield {
-                "seconds": round(period * seconds / PERIODS),
+                "seconds": round(time.monotonic() - start),
                 "calls": agent.calls,
                 "entries": agent.call("list", limit=1)["total"],
                 "own MB": levels[-1],
