@@ -21,6 +21,7 @@ DELIBERATE = [
     ),
     ("rest: * PATCH /api/entries/FEED part_of=[] *", "json.warnings", "The same."),
     ("single-key: *login* PATCH /api/entries/*", "json.error", "One CSRF check, with the teams' wording."),
+    ("single-*: *GET /metrics", "json.error", "It names the metrics key too."),
     (
         "cli-usage: connect *laude-*ode *",
         "json.text",

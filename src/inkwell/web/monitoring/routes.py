@@ -52,9 +52,4 @@ def _require_key(request: Request, host: Host, guesses: KeyGuesses) -> None:
         and same(key, settings.metrics_key)
     ):
         return
-    try:
-        require_admin_key(request, host)
-    except Unauthorized:
-        raise Unauthorized(
-            "This route needs the key in INKWELL_METRICS_KEY, or the admin key. Send it as `Authorization: Bearer KEY`."
-        ) from None
+    require_admin_key(request, host)
