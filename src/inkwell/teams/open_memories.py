@@ -22,6 +22,7 @@ from inkwell.store.coordinator import Coordinator
 from inkwell.store.entry_files import EntryFiles
 from inkwell.store.reserve import reserve_of
 from inkwell.store.scratch import RESTORE_PREFIX, remove_abandoned
+from inkwell.teams.trimmer import Trimmer
 
 _DRAIN_SECONDS = 20
 
@@ -48,6 +49,7 @@ class OpenMemories:
         self.workers += [
             Watcher(self.all, always_poll=self._settings.watch == "poll"),
             Caretaker(self.all, self._pace, self._settings.history_retention_days),
+            Trimmer(),
         ]
 
     @contextmanager
