@@ -152,7 +152,8 @@ class Commands:
 
     def __init__(self, tape, launcher, data, **settings):
         self.tape, self._launcher = tape, launcher
-        self._settings = {"data_path": tape.folder / data, **settings}
+        self.data = tape.folder / data
+        self._settings = {"data_path": self.data, **settings}
 
     def quietly(self, line, stdin="", **settings):
         return self._launcher.run(shlex.split(line), self.tape.folder, stdin, **self._settings | settings)

@@ -27,6 +27,7 @@ DELIBERATE = [
         "json.text",
         "For all of a user's projects, not only the current one.",
     ),
+    ("cli-admin: restore junk.tar.gz", "json.error", "The cause in brackets is tarfile's, no longer gzip's."),
     ("cli-usage: connect vscode *", "json.where", "For all of a user's projects, not only the current one."),
     ("cli-usage: connect chatgpt *", "json.where", "It needs developer mode."),
 ]

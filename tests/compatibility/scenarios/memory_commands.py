@@ -1,6 +1,7 @@
 """The commands on one memory, in a single user's folder."""
 
 import json
+import re
 
 from tests.compatibility import seed
 from tests.compatibility.callers import Commands
@@ -92,6 +93,10 @@ def _writing(inkwell):
 def _importing(inkwell):
     inkwell("import notes --dry-run")
     inkwell("import notes --hub Shop --type pattern")
+    # The id of an imported note differs from one memory to the next.
+    for file in inkwell.data.glob("entries/*.md"):
+        if title := re.search(r"^title: (Cache|Queue)$", file.read_text(), re.MULTILINE):
+            inkwell.tape.placeholders.literals[file.stem] = f"<imported {title[1]}>"
     cache = inkwell("search evicts hourly --limit 1")["results"][0]["id"]
     inkwell(f"recall {cache}")
     inkwell(f"forget {cache}")
