@@ -36,6 +36,10 @@ log = logging.getLogger(__name__)
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _LAST_USE_PRECISION = timedelta(minutes=1)
+_TEAM_GONE = (
+    "The team was deleted, or you were removed from it, while this call waited. "
+    "Nothing changed. Check the list of teams."
+)
 
 
 class Instance(Host):
@@ -69,7 +73,8 @@ class Instance(Host):
         self._admit(bearer.team)
         if not bearer.last_used_at or now() - bearer.last_used_at > _LAST_USE_PRECISION:
             self.usage.credential_used(bearer.credential_id)
-        return self._access(bearer.team, bearer.author, bearer.role, partial(self._role_of_token, token))
+        role_now = partial(self._role_of_token, token, bearer.team.id)
+        return self._access(bearer.team, bearer.author, bearer.role, role_now)
 
     def access_as(self, who: Principal, team_name: str) -> Access:
         """An operator gets into a suspended team too, and uses none of its rate."""
@@ -153,10 +158,11 @@ class Instance(Host):
             return oauth_bearer(self.database, token, self.mcp_url, self.settings.admin_api_key)
         return bearer
 
-    def _role_of_token(self, token: str) -> str:
+    def _role_of_token(self, token: str, team_id: str) -> str:
         bearer = self._bearer(token)
         if bearer is None:
-            raise CredentialEnded
+            with self.database.reading() as session:
+                raise CredentialEnded if session.get(Team, team_id) else NotFound(_TEAM_GONE)
         _require_active(bearer.team)
         return bearer.role
 
@@ -165,10 +171,7 @@ class Instance(Host):
             who, team = as_of_now(session, who, self.settings.admin_api_key), session.get(Team, team_id)
         role = who.role_in(team_id)
         if team is None or role is None:
-            raise NotFound(
-                "The team was deleted, or you were removed from it, while this call waited. "
-                "Nothing changed. Check the list of teams."
-            )
+            raise NotFound(_TEAM_GONE)
         if not who.is_operator:
             _require_active(team)
         return role
