@@ -230,18 +230,26 @@ def wall_clock(instant, hours_east):
     return f"{instant + timedelta(hours=hours_east):%Y-%m-%dT%H:%M:%S}"
 
 
-@pytest.mark.parametrize(("zone", "hours_east"), [("JST-9", 9), ("PST8", -8), ("UTC0", 0)])
-def test_a_time_without_a_zone_is_the_servers_in_a_call_and_utc_in_a_file(
-    memory, server_zone, zone, hours_east
-):
+@pytest.mark.parametrize("zone", ["JST-9", "PST8", "UTC0"])
+def test_a_time_without_a_zone_is_utc_with_a_warning_on_a_server_elsewhere(memory, server_zone, zone):
     server_zone(zone)
-    then = now().replace(microsecond=0) - timedelta(hours=1)
-    entry_id = memory.add("Fact", valid_at=wall_clock(then, hours_east))
+    then = now().replace(microsecond=0) - timedelta(days=1)
+    entry_id = memory.add("Fact", valid_at=wall_clock(then, 0))
     assert memory.recall(entry_id)["valid_at"] == then.isoformat()
-    assert memory.ids(as_of=wall_clock(then, hours_east)) == {entry_id}
-    assert memory.ids(as_of=wall_clock(then, hours_east - 1)) == set()
+    assert memory.ids(as_of=wall_clock(then, 0)) == {entry_id}
+    assert memory.ids(as_of=wall_clock(then, -1)) == memory.ids(as_of="0001-01-01T00:00") == set()
+    assert ("warnings" in memory.list(known_at=wall_clock(then, 0))) == (zone != "UTC0")
+    assert "warnings" not in memory.list(as_of=then.isoformat(), known_at="2025-01-10")
     version(memory, A, valid_at="2025-01-10T09:00:00")
     assert memory.recall(A)["valid_at"] == "2025-01-10T09:00:00+00:00"
+
+
+def test_a_local_time_that_is_still_ahead_in_utc_is_read_in_the_servers_zone(memory, server_zone):
+    server_zone("JST-9")
+    then = now().replace(microsecond=0) - timedelta(hours=1)
+    reply = memory.remember("Fact", valid_at=wall_clock(then, 9))
+    assert memory.recall(reply["id"])["valid_at"] == then.isoformat()
+    assert then.isoformat() in reply["warnings"][0]
 
 
 @pytest.mark.parametrize("zone", ["UTC0", "PST8"])

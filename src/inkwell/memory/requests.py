@@ -85,31 +85,42 @@ def _ids(value: object) -> tuple[str, ...]:
     return ids
 
 
-def _instant(value: object, bare_date: time) -> datetime:
+def _instant(value: object, info: ValidationInfo, bare_date: time) -> datetime:
+    """UTC unless it names a zone. Where the server's zone differs, the caller may have meant that one."""
+    in_utc, local = _readings(value, bare_date)
+    return in_utc if in_utc == local else _taken_as(in_utc, info, "names no zone")
+
+
+def _past_instant(value: object, info: ValidationInfo) -> datetime:
+    """What lies ahead in UTC, but may have passed by the caller's clock, becomes a time that has passed."""
+    (in_utc, local), moment = _readings(value, time.min), now()
+    leeway = _CLOCK_DRIFT + (timedelta() if names_its_zone(str(value)) else _EASTERNMOST_ZONE)
+    if timedelta() < in_utc - moment <= leeway:
+        return _taken_as(min(local, moment), info, "lies ahead of the time in UTC")
+    return _instant(value, info, time.min)
+
+
+def _readings(value: object, bare_date: time) -> tuple[datetime, datetime]:
+    """If it names no zone: in UTC, and in the server's."""
     try:
-        # A server that an agent starts is in its user's zone.
-        return parse_iso(str(value), bare_date=bare_date, zone=None)
+        in_utc = parse_iso(str(value), bare_date=bare_date)
     except ValueError:
         raise ValueError(
             f"must be an ISO date or timestamp, such as 2026-03-14 or 2026-03-14T09:30:00Z, not {shown(value)}."
         ) from None
+    try:
+        return in_utc, parse_iso(str(value), bare_date=bare_date, zone=None)
+    except ValueError:  # at the calendar's very ends
+        return in_utc, in_utc
 
 
-def _past_instant(value: object, info: ValidationInfo) -> datetime:
-    """What lies ahead here, but may have passed by the caller's clock, becomes a time that has passed."""
-    instant, moment = _instant(value, time.min), now()
-    if instant <= moment:
-        return instant
-    in_utc = parse_iso(str(value))
-    if in_utc - moment > _CLOCK_DRIFT + (timedelta() if names_its_zone(str(value)) else _EASTERNMOST_ZONE):
-        return instant
-    taken = min(in_utc, moment)
+def _taken_as(instant: datetime, info: ValidationInfo, because: str) -> datetime:
     if info.context is not None:
         info.context.append(
-            f"{info.field_name} lies ahead of the server's clock, and was taken as {iso(taken)}. "
+            f"{info.field_name} {because}, and was taken as {iso(instant)}. "
             "To be exact, pass a time with its zone, such as 2026-03-14T09:30:00+09:00."
         )
-    return taken
+    return instant
 
 
 def _clamp(low: int, high: int) -> AfterValidator:
@@ -120,8 +131,7 @@ Id = Annotated[str, BeforeValidator(_id)]
 Ids = Annotated[tuple[str, ...], BeforeValidator(_ids)]
 Tags = Annotated[tuple[str, ...], BeforeValidator(_tags)]
 Word = Annotated[str, _line(200)]
-DayStart = Annotated[datetime, BeforeValidator(lambda value: _instant(value, time.min))]
-DayEnd = Annotated[datetime, BeforeValidator(lambda value: _instant(value, time.max))]
+DayEnd = Annotated[datetime, BeforeValidator(lambda value, info: _instant(value, info, time.max))]
 _Past = Annotated[datetime, BeforeValidator(_past_instant)]
 
 IfRevision = Annotated[Word, about("Write only if the entry is still at this revision")]
