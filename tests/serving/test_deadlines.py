@@ -3,13 +3,14 @@
 import json
 import select
 import socket
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
 
-from inkwell.cli import deadlines
-from tests.support.servers import server_thread
+from inkwell.cli import deadlines, listening
+from tests.support.servers import eventually, server_thread
 
 PATIENCE = 0.5
 HEALTH = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"
@@ -99,3 +100,21 @@ def test_an_event_stream_is_not_cut(tmp_path):
         while b"session_id" not in said:
             said += connection.recv(65536) or pytest.fail("closed")
         assert is_quiet(connection, PATIENCE * 2)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the limit is Linux's")
+def test_a_client_that_never_reads_is_cut_off(tmp_path, monkeypatch):
+    monkeypatch.setattr(listening, "UNREAD_SECONDS", PATIENCE)
+    monkeypatch.setattr(deadlines, "PATIENCE_SECONDS", 600)
+    with server_thread(tmp_path, enable_dashboard=True) as server, socket.socket() as connection:
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        connection.connect(("127.0.0.1", server.settings.port))
+        connection.sendall(HEALTH.replace(b"/healthz", b"/api/openapi.json") * 3)
+
+        def is_reset():
+            try:
+                connection.send(b"\r\n")
+            except ConnectionError:
+                return True
+
+        eventually(is_reset)

@@ -11,7 +11,7 @@ _TIMED_OUT = b"HTTP/1.1 408 Request Timeout\r\nconnection: close\r\ncontent-leng
 
 
 class HttpWithDeadlines(HttpToolsProtocol):
-    """The headers get a fixed time. So does the body, but each byte wins some of it back. An answer has no limit."""
+    """The headers get a fixed time. So does the body, but each byte wins some of it back."""
 
     _due: float | None = None  # on the loop's clock; None while the client owes nothing
     _timer: asyncio.TimerHandle | None = None

@@ -4,6 +4,7 @@ import errno
 import logging
 import signal
 import socket
+import sys
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -16,6 +17,7 @@ from inkwell.web.guards import is_loopback
 log = logging.getLogger(__name__)
 
 _GRACE_SECONDS = 10
+UNREAD_SECONDS = 120.0
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -31,6 +33,8 @@ def listen(host: str, port: int) -> socket.socket:
         reason = (error.strerror or str(error)).partition(" (while")[0]
         raise ConfigurationError(f"Cannot listen on {host} port {port}: {reason}. {remedy}.") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if sys.platform == "linux":  # only the kernel knows whether a client still takes what it is sent
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, int(UNREAD_SECONDS * 1000))
     return listener
 
 
