@@ -49,6 +49,12 @@ def test_a_key_that_is_easy_to_guess_logs_a_warning(caplog, key, warns):
     assert ("easy to guess" in caplog.text) == warns
 
 
+@pytest.mark.parametrize("length", [31, 32])
+def test_a_key_whose_holder_a_guesser_can_shut_out_logs_a_warning(caplog, length):
+    warn_if_open(Settings(api_key="plum-kettle-orbit-7-walrus-ferry"[:length]), "127.0.0.1")
+    assert ("INKWELL_TRUSTED_PROXIES" in caplog.text) == (length < 32)
+
+
 def test_a_login_needs_its_csrf_token_and_ends_on_the_server(guarded):
     response = guarded.post("/login", data={"api_key": KEY, "next": "//far.example"})
     assert response.headers["location"] == "/"

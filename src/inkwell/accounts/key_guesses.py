@@ -11,7 +11,7 @@ from inkwell.settings import is_weak_key
 
 MOST_GUESSES = 20
 _WINDOW_SECONDS = 15 * 60
-_UNGUESSABLE_LENGTH = 32
+UNGUESSABLE_LENGTH = 32
 
 
 class KeyGuesses:
@@ -26,7 +26,7 @@ class KeyGuesses:
         It does so for a right key too, or the guessing could go on; but not for one that is too long to guess.
         """
         matched = next((key for key in keys if same(presented, key)), "")
-        if len(matched) >= _UNGUESSABLE_LENGTH and not is_weak_key(matched):
+        if len(matched) >= UNGUESSABLE_LENGTH and not is_weak_key(matched):
             return True
         network = network_of(address)
         with self._lock:

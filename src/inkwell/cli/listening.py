@@ -9,6 +9,7 @@ import sys
 import uvicorn
 from starlette.types import ASGIApp
 
+from inkwell.accounts.key_guesses import UNGUESSABLE_LENGTH
 from inkwell.cli.deadlines import HttpWithDeadlines
 from inkwell.domain.errors import ConfigurationError
 from inkwell.settings import MAKE_A_KEY, Settings, is_weak_key
@@ -47,6 +48,13 @@ def warn_if_open(settings: Settings, host: str) -> None:
         )
     elif not settings.multi_tenant and settings.api_key and is_weak_key(settings.api_key):
         log.warning("INKWELL_API_KEY is easy to guess. %s", MAKE_A_KEY)
+    elif not settings.multi_tenant and 0 < len(settings.api_key) < UNGUESSABLE_LENGTH:
+        log.warning(
+            "INKWELL_API_KEY has under %d characters, so whoever guesses at it shuts out the other clients at "
+            "their address. Behind a proxy that is all of them, unless INKWELL_TRUSTED_PROXIES is set. %s",
+            UNGUESSABLE_LENGTH,
+            MAKE_A_KEY,
+        )
 
 
 def url_of(listener: socket.socket) -> str:
