@@ -51,7 +51,7 @@ class ClientDocuments:
             fetched = await self._fetcher.fetch(url)
             document = _read(url, fetched.body)
         except FetchFailed as failure:
-            log.info("A client's metadata document was not used: %s", failure)
+            log.warning("A client's metadata document was not used: %s", failure)
             raise InvalidArgument(
                 f"The client's metadata document cannot be used: {failure}. Try again, or tell the client's makers. "
                 "If this server cannot reach the internet, its operator should set INKWELL_ENABLE_CLIENT_DOCUMENTS=0, "
