@@ -25,10 +25,13 @@ _ASKING_NAMES = {"id", "ids", "type", "name", "text", "body", "to", "mode"} | {
 }
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _MOST_NAMED = 10
+_MOST_ARGUMENTS = 100  # each unknown one is compared with the real ones, on the event loop
 
 
 def without_extras(operation: AnyOperation, arguments: Arguments) -> tuple[Arguments, list[str]]:
     """The arguments to go on with, and warnings. An unknown one that stays among them gets the call refused."""
+    if len(arguments) > _MOST_ARGUMENTS:
+        return arguments, []
     request = operation.request
     # With a required argument missing, a strange one probably stands for it. And nothing is removed on a guess.
     strict = bool(set(request.required()) - set(arguments) or (operation.tool and operation.tool.destructive))
