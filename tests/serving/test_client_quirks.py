@@ -2,6 +2,7 @@
 
 import uuid
 
+import httpx
 import pytest
 from mcp import MCPError
 
@@ -14,7 +15,7 @@ FACT = {"title": "Walrus", "content": "It swims.", "entry_type": "idea", "force"
 
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
-    with server_thread(tmp_path_factory.mktemp("quirks")) as server:
+    with server_thread(tmp_path_factory.mktemp("quirks"), enable_dashboard=True) as server:
         yield server.url
 
 
@@ -78,3 +79,17 @@ async def test_a_missing_resource_has_the_code_of_the_clients_revision(url, mode
             with pytest.raises(MCPError) as caught:
                 await client.read_resource(uri)
             assert (caught.value.code, caught.value.data["uri"]) == (code, uri)
+
+
+@pytest.mark.parametrize("word", ["undefined", "null", "%20"])
+def test_a_patch_whose_path_holds_no_id_creates_nothing(url, word):
+    refusal = httpx.patch(f"{url}/api/entries/{word}", json=FACT).json()
+    assert (refusal.get("code"), refusal.get("argument")) == ("invalid_argument", "entry_id")
+
+
+@pytest.mark.parametrize("path", ["/api/search", "/api/entries", "/api/graph", "/api/titles"])
+def test_a_rest_reply_warns_too_and_openapi_says_so(url, path):
+    query = {"q": "walrus"} if path in ("/api/search", "/api/titles") else {}
+    assert len(httpx.get(url + path, params={"as_of": "undefined", **query}).json()["warnings"]) == 1
+    reply = httpx.get(f"{url}/api/openapi.json").json()["paths"][path]["get"]["responses"]["200"]
+    assert "warnings" in reply["content"]["application/json"]["schema"]["properties"]

@@ -33,7 +33,7 @@ class Memory:
         writer = writer or Writer()
         access = Access("local", "local", self.folder, writer.author, "writer", writer.quota)
         call = MemoryCall(self.base, access, None, Call(now(), access, operation.name))
-        return operation.handler(call, operation.request.parse(arguments or {}))
+        return call.run(operation, arguments or {})
 
     def remember(self, title, content=None, writer=None, **arguments):
         """An idea, unless told otherwise."""

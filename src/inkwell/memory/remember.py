@@ -81,9 +81,7 @@ def write_entry(writing: Writing, request: AmendRequest, look: Look) -> Remember
     if outcome["action"] == "superseded":
         outcome["previous_id"] = entry.supersedes
     remembered: Remembered = {**outcome, **advice}
-    return warned(
-        remembered, [*request.warnings, *(_surprises(request, target.entry, entry) if target else ())]
-    )
+    return warned(remembered, _surprises(request, target.entry, entry) if target else ())
 
 
 def _surprises(request: AmendRequest, old: Entry, entry: Entry) -> list[str]:

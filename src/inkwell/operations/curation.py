@@ -37,8 +37,13 @@ class Preview(Advice, Rendering):
     content: str
 
 
+class PatchRequest(requests.AmendRequest):
+    # Required, or a path that ends in "undefined" would count as naming no entry, and create one.
+    entry_id: requests.Id
+
+
 @operation(WRITER, "PATCH /api/entries/{id}", counts_as="remember")
-def amend(call: MemoryCall, request: requests.AmendRequest) -> Remembered:
+def amend(call: MemoryCall, request: PatchRequest) -> Remembered:
     """Change some fields of an entry and keep the rest."""
     return tools.store(call, request)
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 from weakref import WeakValueDictionary
 
 from anyio import CapacityLimiter, to_thread
@@ -13,7 +13,7 @@ from anyio import CapacityLimiter, to_thread
 from inkwell.domain.access import Access
 from inkwell.domain.errors import Forbidden, InkwellError
 from inkwell.domain.principal import Principal
-from inkwell.domain.request import Arguments
+from inkwell.domain.request import Arguments, warned
 from inkwell.domain.roles import READER, at_least
 from inkwell.domain.times import now
 from inkwell.memory.memory import Memory
@@ -38,6 +38,11 @@ class MemoryCall:
     usage: UsageRecorder
     record: Call
     progress: Progress = no_progress
+
+    def run(self, operation: Operation[Any, Any, R], arguments: Arguments) -> R:
+        request = operation.request.parse(arguments)
+        result = operation.handler(self, request)
+        return cast(R, warned(result, request.warnings)) if isinstance(result, dict) else result
 
 
 class Dispatcher(Generic[H]):
@@ -70,7 +75,7 @@ class Dispatcher(Generic[H]):
         """Blocks. Raises InkwellError."""
         if isinstance(caller, Access):
             with self._in_memory(operation, caller, progress) as call:
-                return operation.handler(call, operation.request.parse(arguments))
+                return call.run(operation, arguments)
         # Imported here, so that a single user's server starts without SQLAlchemy.
         from inkwell.operations.admin.call import admitted
 

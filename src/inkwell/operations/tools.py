@@ -2,7 +2,7 @@
 
 from typing_extensions import TypedDict
 
-from inkwell.domain.request import NoArguments, warned
+from inkwell.domain.request import NoArguments
 from inkwell.domain.roles import READER, WRITER
 from inkwell.domain.secrets import redact
 from inkwell.memory import doctor_reports, finding, requests
@@ -60,14 +60,14 @@ def search(call: MemoryCall, request: requests.SearchRequest) -> finding.SearchR
     found = call.memory.read(finding.search, request, urgent=True)
     call.record.query, call.record.low_confidence = redact(request.query), found["confidence"] == "low"
     call.record.returned_ids = tuple(hit["id"] for hit in found["results"])
-    return warned(found, request.warnings)
+    return found
 
 
 @operation(READER, "GET /api/entries/{id}", tool=_RECALL)
 def recall(call: MemoryCall, request: requests.RecallRequest) -> recalling.Recalled:
     """Read an entry with its relations."""
     call.record.entry_id = request.entry_id
-    return warned(call.memory.read(recalling.recall, request, urgent=True), request.warnings)
+    return call.memory.read(recalling.recall, request, urgent=True)
 
 
 @operation(WRITER, "POST /api/entries", tool=_REMEMBER)
@@ -87,7 +87,7 @@ def store(call: MemoryCall, request: requests.AmendRequest) -> remembering.Remem
 @operation(READER, "GET /api/entries", tool=_LIST)
 def list_(call: MemoryCall, request: requests.ListRequest) -> finding.ListResult:
     """List entries by title."""
-    return warned(call.memory.read(finding.list_entries, request, urgent=True), request.warnings)
+    return call.memory.read(finding.list_entries, request, urgent=True)
 
 
 @operation(READER, "GET /api/tags", tool=_TAGS)

@@ -19,6 +19,11 @@ _TEAM = {
     "schema": {"type": "string"},
 }
 _ID = {"name": "id", "in": "path", "required": True, "schema": {"type": "string", "format": "uuid"}}
+_WARNINGS = {
+    "description": "Where an argument was not taken as it was sent.",
+    "type": "array",
+    "items": {"type": "string"},
+}
 
 
 class Error(TypedDict):
@@ -32,7 +37,7 @@ def openapi_document(operations: tuple[AnyOperation, ...]) -> Shape:
     for operation in operations:
         paths.setdefault(operation.path, {})[operation.method.lower()] = _with_arguments(operation)
     paths["/api/session"] = {
-        "get": _described("session", "Say who is calling and what they may do.", Session)
+        "get": _described("session", "Say who is calling and what they may do.", _shape_of(Session))
     }
     return {
         "openapi": "3.1.0",
@@ -50,21 +55,23 @@ def openapi_document(operations: tuple[AnyOperation, ...]) -> Shape:
     }
 
 
-def _described(name: str, summary: str, result: type) -> Shape:
+def _described(name: str, summary: str, reply: Shape) -> Shape:
     return {
         "operationId": name,
         "summary": summary,
         "parameters": [_TEAM],
         "responses": {
-            "200": {"description": "Done.", **_json(_shape_of(result))},
+            "200": {"description": "Done.", **_json(reply)},
             "default": {"description": "Refused or failed.", **_json({"$ref": "#/components/schemas/Error"})},
         },
     }
 
 
 def _with_arguments(operation: AnyOperation) -> Shape:
-    described = _described(operation.name, operation.summary, operation.result)
-    fields = flat_arguments(operation.request)
+    reply, fields = _shape_of(operation.result), flat_arguments(operation.request)
+    if fields.keys() - operation.request.required():
+        reply["properties"].setdefault("warnings", _WARNINGS)
+    described = _described(operation.name, operation.summary, reply)
     if "{id}" in operation.path:
         described["parameters"].append(_ID)
         del fields["entry_id"]
