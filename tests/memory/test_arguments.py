@@ -153,3 +153,20 @@ def test_clearing_names_what_went(memory, filled, no_items):
     entry = memory.recall(entry_id)
     assert (entry["tags"], entry["part_of"], entry.get("resource")) == ([], [], None)
     assert "Cleared" not in " ".join(memory.remember("Fact", entry_id=entry_id, **cleared)["warnings"])
+
+
+@pytest.mark.parametrize("sent", [["null"], "null", ["Undefined"], "n/a"])
+def test_a_word_for_nothing_filters_where_it_is_a_tag_in_use(memory, sent):
+    entry_id = memory.add("Fact", tags=["null", "undefined", "n/a", "js"])
+    memory.add("Other")
+    assert memory.ids(tags=sent) == {entry_id}
+    assert [node["id"] for node in memory.run(curation.graph, {"tags": sent})["nodes"]] == [entry_id]
+
+
+@pytest.mark.parametrize("word", ["none", "nil"])
+def test_an_ordinary_word_is_a_tag_but_replaces_no_others(memory, filled, word):
+    entry_id, fields = filled
+    assert memory.ids(tags=[word]) == set()
+    tagged = memory.add("Other", tags=[word])
+    assert "put # before it" in memory.remember("Fact", entry_id=entry_id, tags=[word])["warnings"][0]
+    assert (memory.recall(entry_id)["tags"], memory.ids(tags=word)) == (fields["tags"], {tagged})

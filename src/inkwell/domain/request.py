@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar, cast
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from inkwell.domain.errors import InvalidArgument, LimitExceeded
-from inkwell.domain.placeholders import is_blank, is_placeholder
+from inkwell.domain.placeholders import are_ordinary_words, is_blank, is_placeholder
 from inkwell.domain.secrets import redact
 from inkwell.domain.text import excerpt
 
@@ -41,7 +41,8 @@ def bare_name(name: str) -> str:
 
 
 def left_out(name: str, placeholder: object) -> str:
-    return f"{name} was {shown(placeholder)}, which counts as left out, so it had no effect."
+    remedy = " To mean such a tag, put # before it." if name == "tags" else ""
+    return f"{name} was {shown(placeholder)}, which counts as left out, so it had no effect.{remedy}"
 
 
 def warned(reply: R, warnings: Sequence[str]) -> R:
@@ -109,6 +110,8 @@ class Request(BaseModel):
             if is_blank(value):
                 if (prose or CLEARABLE in field.metadata) and (field.is_required() or not fills_blanks):
                     given[name] = value
+            elif name == "tags" and are_ordinary_words(value):
+                given[name] = value
             elif is_placeholder(value) and not (prose or field.is_required()):
                 warnings.append(left_out(name, value))
             elif value is not None:

@@ -94,6 +94,8 @@ def _surprises(request: AmendRequest, old: Entry, entry: Entry) -> list[str]:
         )
         if sent and sent != taken
     ]
+    if request.tags and normal_tags(request.tags) != entry.tags:
+        warnings.append(left_out("tags", list(request.tags)))
     for name in type(request).model_fields:
         was = getattr(old, name, None)
         if name in request.model_fields_set and was and was is not True and not getattr(entry, name):
@@ -145,6 +147,8 @@ def _text(sent: str, stored: str) -> str:
 
 def draft_of(request: AmendRequest, stored: Entry | None, author: str) -> Entry:
     old = stored or Entry(id="", title="", content="")
+    if old.tags and is_placeholder(request.tags):  # "none" may be a tag, but it replaces no others
+        request = request.model_copy(update={"tags": None})
     entry = replace(
         old,
         title=_text(request.title, old.title),

@@ -18,6 +18,8 @@ from inkwell.domain.roles import READER, at_least
 from inkwell.domain.times import now
 from inkwell.memory.memory import Memory
 from inkwell.memory.reconcile import Progress, no_progress
+from inkwell.memory.requests import FilteredRequest
+from inkwell.memory.tag_filter import with_tags_in_use
 from inkwell.operations.declaration import AnyOperation, Operation
 from inkwell.teams.host import Host
 from inkwell.usage.call import Call
@@ -40,6 +42,8 @@ class MemoryCall:
     progress: Progress = no_progress
 
     def run(self, operation: Operation[Any, Any, R], arguments: Arguments) -> R:
+        if issubclass(operation.request, FilteredRequest):
+            arguments = with_tags_in_use(self.memory, arguments)
         request = operation.request.parse(arguments)
         result = operation.handler(self, request)
         return cast(R, warned(result, request.warnings)) if isinstance(result, dict) else result
