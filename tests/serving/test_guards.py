@@ -1,5 +1,10 @@
+import itertools
+import json
+import re
+
 import pytest
 
+from inkwell.mcp.surrogates import without_lone_surrogates
 from tests.support.clients import Agent
 from tests.support.servers import server_thread
 
@@ -49,6 +54,21 @@ def test_host_and_origin_follow_the_settings_and_a_refusal_names_the_setting(tmp
                 )
                 assert (host, origin, response.status_code) == (host, origin, status)
                 assert status == 200 or "INKWELL_PUBLIC_URL" in response.json()["error"]
+
+
+def test_only_lone_surrogates_are_replaced():
+    for parts in itertools.product([r"\ud83d", r"\uDE00", r"\\", "ud83d", r"\u00e9"], repeat=4):
+        sent = f'"{"".join(parts)}"'.encode()
+        expected = re.sub("[\ud800-\udfff]", "\ufffd", json.loads(sent))
+        assert json.loads(without_lone_surrogates(sent)) == expected
+
+
+def test_a_strangers_message_is_refused_before_it_is_mended(tmp_path, monkeypatch):
+    mended, key = [], "plum-kettle-orbit-7"
+    monkeypatch.setattr("inkwell.mcp.http.without_lone_surrogates", lambda body: mended.append(body) or body)
+    with server_thread(tmp_path, api_key=key) as server:
+        assert (Agent(server.url).post("ping", {}).status_code, len(mended)) == (401, 0)
+        assert (Agent(server.url, key).post("ping", {}).status_code, len(mended)) == (200, 1)
 
 
 def test_a_huge_body_or_half_a_surrogate_pair_gets_a_clear_answer(tmp_path):

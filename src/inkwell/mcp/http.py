@@ -42,11 +42,12 @@ def mcp_routes(
         return AuthenticationMiddleware(RequireAuthMiddleware(app, [], metadata), _ByBearer(host))
 
     if host.settings.multi_tenant or host.settings.transport != "sse":
-        endpoint = _Mended(guarded(StreamableHTTPASGIApp(manager)))
+        endpoint = _BodyFirst(guarded(_Mended(StreamableHTTPASGIApp(manager))))
         # Both spellings are routes, because clients drop the key when they follow a redirect.
         return [Route("/mcp", endpoint), Route("/mcp/", endpoint)], manager
     transport = SseServerTransport("/messages/", security_settings=_CHECKED_BY_THE_APP)
-    stream, messages = guarded(_Stream(server, transport)), _Mended(guarded(transport.handle_post_message))
+    stream = guarded(_Stream(server, transport))
+    messages = _BodyFirst(guarded(_Mended(transport.handle_post_message)))
     return [Route("/sse", stream, methods=["GET"]), Route("/messages/", messages, methods=["POST"])], manager
 
 
@@ -82,22 +83,37 @@ class _Stream:
 
 
 @dataclass
-class _Mended:
+class _BodyFirst:
     """Reads the whole body before the key is checked, so a key that ends meanwhile is not let in."""
 
     app: ASGIApp
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
-            body = without_lone_surrogates(await Request(scope, receive).body())
+            body = await Request(scope, receive).body()
         except ClientDisconnect:
             return
-        unread: list[Message] = [{"type": "http.request", "body": body}]
+        await self.app(scope, _replaying(body, receive), send)
 
-        async def replay() -> Message:
-            return unread.pop() if unread else await receive()
 
-        await self.app(_with_accept(scope), replay, send)
+@dataclass
+class _Mended:
+    """Mends what the SDK would refuse. It goes behind the key's check, so that a stranger causes no such work."""
+
+    app: ASGIApp
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        body = without_lone_surrogates(await Request(scope, receive).body())
+        await self.app(_with_accept(scope), _replaying(body, receive), send)
+
+
+def _replaying(body: bytes, receive: Receive) -> Receive:
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return replay
 
 
 def _with_accept(scope: Scope) -> Scope:
