@@ -105,6 +105,10 @@ async def _read_form(request: Request) -> dict[str, str]:
     body = await request.body()
     if len(body) > _MOST_FORM_BYTES:
         raise LimitExceeded("The form is over the limit of 512 KiB. Send less.")
+    return await to_thread.run_sync(_parse_form, body)  # a stranger's form can take long to unquote
+
+
+def _parse_form(body: bytes) -> dict[str, str]:
     try:
         return dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True, max_num_fields=50))
     except ValueError:
