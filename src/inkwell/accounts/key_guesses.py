@@ -14,6 +14,10 @@ _WINDOW_SECONDS = 15 * 60
 UNGUESSABLE_LENGTH = 32
 
 
+def is_guessable(key: str) -> bool:
+    return len(key) < UNGUESSABLE_LENGTH or is_weak_key(key)
+
+
 class KeyGuesses:
     def __init__(self) -> None:
         self._wrong = Windows(_WINDOW_SECONDS)
@@ -26,7 +30,7 @@ class KeyGuesses:
         It does so for a right key too, or the guessing could go on; but not for one that is too long to guess.
         """
         matched = next((key for key in keys if same(presented, key)), "")
-        if len(matched) >= UNGUESSABLE_LENGTH and not is_weak_key(matched):
+        if not is_guessable(matched):
             return True
         network = network_of(address)
         with self._lock:

@@ -9,6 +9,7 @@ from sqlalchemy import delete, or_, select, update
 from inkwell.accounts import inputs, passwords
 from inkwell.accounts.audit_log import audit
 from inkwell.accounts.database import AdminDatabase
+from inkwell.accounts.key_guesses import is_guessable
 from inkwell.accounts.links import set_password
 from inkwell.accounts.models import ApiKey, Login, Person
 from inkwell.accounts.principals import behind, of_admin_key, of_key, of_person
@@ -19,7 +20,6 @@ from inkwell.domain.principal import Principal
 from inkwell.domain.times import now
 from inkwell.settings import Settings
 
-_UNGUESSABLE_LENGTH = 32
 _MOST_LOGINS = 300  # each leaves a row, and an event in the audit log
 
 
@@ -30,7 +30,7 @@ class Logins:
         self._database = database
         self._throttle = Throttle(database)
         self._admin_key = settings.admin_api_key
-        self._is_guessable = len(settings.admin_api_key) < _UNGUESSABLE_LENGTH
+        self._is_guessable = is_guessable(settings.admin_api_key)
         self._idle = timedelta(hours=settings.login_idle_hours)
         self.on_failure: list[Callable[[], None]] = []  # told of each wrong password or key
         self._lifetime = timedelta(hours=settings.login_max_hours)
