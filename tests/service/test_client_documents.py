@@ -196,9 +196,10 @@ async def endless():
         (200, {"content": b"[" * 10_000}, "not a JSON object"),
     ],
 )
-def test_a_bad_answer_is_refused(client, internet, status, answer, words):
+def test_a_bad_answer_is_refused(client, internet, caplog, status, answer, words):
     internet.answer = lambda request: httpx.Response(status, **answer)
     assert refused(client.authorize(), words) and len(internet.requests) == 1
+    assert f"document at 'https://{internet.requests[0].headers['host']}/" in caplog.text
 
 
 def test_an_answer_that_never_ends_is_given_up(client, internet, monkeypatch):

@@ -15,6 +15,7 @@ from starlette.concurrency import run_in_threadpool
 from inkwell.accounts.models import OAuthClient
 from inkwell.accounts.oauth_clients import OAuthClients
 from inkwell.domain.errors import InvalidArgument
+from inkwell.domain.request import shown
 from inkwell.domain.times import now
 from inkwell.web.oauth.clients import GRANT_TYPES, is_safe_redirect
 from inkwell.web.oauth.fetching import FetchFailed, PublicFetcher
@@ -51,7 +52,7 @@ class ClientDocuments:
             fetched = await self._fetcher.fetch(url)
             document = _read(url, fetched.body)
         except FetchFailed as failure:
-            log.warning("A client's metadata document was not used: %s", failure)
+            log.warning("The client metadata document at %s was not used: %s", shown(url), failure)
             raise InvalidArgument(
                 f"The client's metadata document cannot be used: {failure}. Try again, or tell the client's makers. "
                 "If this server cannot reach the internet, its operator should set INKWELL_ENABLE_CLIENT_DOCUMENTS=0, "
