@@ -1,5 +1,6 @@
 """What a killed process left is removed, and what a living one is working on is not."""
 
+import os
 import subprocess
 import sys
 import threading
@@ -11,6 +12,7 @@ import pytest
 from inkwell.backup.making import make_backup
 from inkwell.settings import Settings
 from inkwell.store.coordinator import Coordinator
+from inkwell.store.scratch import remove_abandoned
 from inkwell.teams.open_memories import OpenMemories
 from inkwell.transfer.exporting import export_to
 
@@ -86,3 +88,23 @@ with scratch_folder(pathlib.Path(sys.argv[1]), sys.argv[2]) as work: (work / "ha
         assert len(list(out.glob(f"{prefix}*/*/half"))) == 1
     again(memory, out)
     assert not list(out.glob(f"{prefix}*"))
+
+
+@pytest.mark.parametrize(
+    ("name", "mode", "holds", "stays"),
+    [
+        (".inkwell-backup-a1_b2c3d", 0o700, "archive", False),  # as the first release left them
+        (".inkwell-backup-prod", 0o700, "teams", True),
+        (".inkwell-backup-prod", 0o755, "work", True),
+        (".inkwell-backup-snapshot", 0o700, "work", True),
+        (".inkwell-backup-20240101", 0o700, "teams", True),
+        (".inkwell-backup-before_2", 0o755, "teams", True),
+    ],
+)
+def test_an_old_folder_that_a_person_gave_a_like_name_stays(tmp_path, name, mode, holds, stays):
+    (tmp_path / name).mkdir(mode)
+    (tmp_path / name / holds).mkdir()
+    for path in (tmp_path / name, tmp_path / name / holds):
+        os.utime(path, (0, 0))
+    remove_abandoned(tmp_path, ".inkwell-backup-")
+    assert (tmp_path / name).exists() == stays

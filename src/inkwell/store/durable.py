@@ -96,15 +96,15 @@ def is_temporary(name: str) -> bool:
 
 def temporary_files(folder: Path) -> list[Path]:
     """In a memory's folder. One that is still there once the write lock is taken is a killed writer's."""
-    found, folders = [], [str(folder)]
-    for parent in folders:
-        with suppress(OSError), os.scandir(parent) as listing:
+    found = list(folder.glob(f"{_TEMPORARY_PREFIX}*"))
+    # Its other folders may be other memories, under other locks.
+    folders = [str(folder / "entries"), str(folder / "history")]
+    while folders:
+        with suppress(OSError), os.scandir(folders.pop()) as listing:
             for item in listing:
                 if is_temporary(item.name):
                     found.append(Path(item.path))
-                elif parent is folders[0]:  # its other folders may be other memories, under other locks
-                    folders += [item.path] * (item.name in ("entries", "history"))
-                elif item.name[0] != "." and item.is_dir(follow_symlinks=False):
+                elif not item.name.startswith(".") and item.is_dir(follow_symlinks=False):
                     folders.append(item.path)
     return found
 
