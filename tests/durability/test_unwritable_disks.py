@@ -5,13 +5,16 @@ import random
 import shutil
 import sqlite3
 import subprocess
+import sys
 import tempfile
+import zlib
 from contextlib import closing
 
 import pytest
 
 from inkwell.backup.making import make_backup
 from inkwell.settings import Settings
+from inkwell.store.reserve import Reserve
 from inkwell.teams.instance import Instance
 from tests.support.clients import Agent
 from tests.support.memory import refused
@@ -44,10 +47,15 @@ class Disk:
 def disk(tmp_path):
     disk = Disk(tmp_path / "disk")
     disk.folder.mkdir()
-    if not disk.mount("-t", "tmpfs", "-o", "size=12m", "tmpfs"):
-        pytest.skip("mounting a small disk needs root")
-    yield disk
-    subprocess.run(["umount", "--lazy", disk.folder], check=True)
+    # Skipped in CI too: a container may not mount, or may mount with no limit on the size.
+    if sys.platform != "linux" or not disk.mount("-t", "tmpfs", "-o", "size=12m", "tmpfs"):
+        pytest.skip("mounting a small disk needs root on Linux")
+    try:
+        if shutil.disk_usage(disk.folder).total > 12 * 1024**2 or not disk.mount("-o", "remount,rw"):
+            pytest.skip("this system's tmpfs cannot be limited or remounted")
+        yield disk
+    finally:
+        subprocess.run(["umount", "--lazy", disk.folder], check=True)
 
 
 @pytest.fixture(autouse=True)
@@ -218,7 +226,36 @@ def test_a_command_without_permission_reads_and_is_told_why_it_cannot_write(clos
     (memory.entries / "by-hand.md").write_text("# Walrus tusks\n")
     (memory.folder / closed).chmod(0o500)
     without_override = [require("setpriv"), "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    if subprocess.run([*without_override, "test", "!", "-w", memory.folder / closed]).returncode:
+        pytest.skip("this root cannot give up its right to write everywhere")
     options = {"command": [*without_override, *INKWELL], "data_path": memory.folder}
     assert "Walrus tusks" in run_cli("search", "walrus", **options).stdout
     assert "writable for the server's user" in run_cli("forget", "0" * 32, **options).stderr
     assert not spares()
+
+
+def test_a_temporary_index_that_a_cleaner_removed_comes_back_closed_to_others(open_memory, tmp_path, spares):
+    (tmp_path / "data" / "entries").mkdir(parents=True)
+    (tmp_path / "data" / "entries" / "note.md").write_text("# Walrus\n")
+    (tmp_path / "data" / "index").touch()  # so that not even root can make the index there
+    memory = open_memory(tmp_path / "data")
+    assert memory.found("walrus")
+    shutil.rmtree(*spares())
+    assert memory.found("walrus")
+    assert [spare.stat().st_mode & 0o777 for spare in spares()] == [0o700]
+    memory.close()
+    assert not spares()
+
+
+def test_a_link_in_the_reserves_place_is_not_followed(tmp_path, monkeypatch):
+    (own := tmp_path / "own.txt").write_text("Walrus")
+    (tmp_path / ".reserve").symlink_to(own)
+    Reserve(tmp_path).fill()
+    monkeypatch.setattr("inkwell.store.reserve.is_full", lambda _: True)
+    with Reserve(tmp_path).lent(urgent=True):
+        assert own.read_bytes() == b"Walrus"
+
+
+def test_the_reserve_takes_space_on_a_disk_that_compresses(tmp_path):
+    Reserve(tmp_path).fill()
+    assert len(zlib.compress((tmp_path / ".reserve").read_bytes(), 1)) >= 8 * 1024**2

@@ -61,13 +61,20 @@ class Home:
 class Spare:
     """An index holds the entries' text, so its folder is closed to other users and does not outlast its use."""
 
+    path: Path
+
     def __init__(self, home: Home) -> None:
         self.turn = threading.Lock()  # stands in for the write lock, as no other process knows this index
+        self._name = home.path.name
         self._folder = ExitStack()
+        self.renew()
+
+    def renew(self) -> Path:
+        """Moves to a new, empty folder. Once a cleaner has removed the old one, any user can take its name."""
+        self.remove()
         with storage_errors("make a temporary index"):
-            self.path = (
-                self._folder.enter_context(scratch_folder(_roomiest_place(), _PREFIX)) / home.path.name
-            )
+            self.path = self._folder.enter_context(scratch_folder(_roomiest_place(), _PREFIX)) / self._name
+        return self.path
 
     def remove(self) -> None:
         self._folder.close()

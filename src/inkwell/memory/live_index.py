@@ -228,7 +228,7 @@ class LiveIndex:
                 self.files.check_present()  # which no other place would cure
                 self._leave_home(error.message)
         assert self._spare
-        return self._open(self._spare.path, damaged) or self._build(self._spare.path, progress)
+        return self._build(self._spare.renew(), progress)
 
     def _open_at_home(self, damaged: Index | None, progress: Progress) -> Index:
         self.home.require_writable()

@@ -6,12 +6,15 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 from weakref import WeakValueDictionary
 
 RESERVE_FILE = ".reserve"
 _MOST_BYTES = 8 * 1024 * 1024
 _SMALL_LOAN = 512 * 1024
-_BLOCK = bytes(64 * 1024)
+_BLOCK = 64 * 1024
+# Neither follow a link nor wait for a pipe. Windows lacks these flags.
+_WARY = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 
 
 def free_bytes(path: Path) -> int:
@@ -27,7 +30,7 @@ def is_full(path: Path) -> bool:
 
 
 class Reserve:
-    """A file of zeros. It is lent, not given up, or the next import or log would take the space for good."""
+    """A file of ballast. It is lent, not given up, or the next import or log would take the space for good."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -60,18 +63,24 @@ class Reserve:
 
     def _release(self, urgent: bool) -> bool:
         try:
-            size = self._path.stat().st_size
-            kept = 0 if urgent else max(size - _SMALL_LOAN, self._full_size() // 2)
-            os.truncate(self._path, min(size, kept))
+            with self._open("r+b") as file:
+                size = file.seek(0, os.SEEK_END)
+                kept = 0 if urgent else max(size - _SMALL_LOAN, self._full_size() // 2)
+                file.truncate(min(size, kept))
         except OSError:
             return False
         return True
 
     def _grow(self) -> None:
-        # Written, as a file that is only made longer takes no space.
-        with self._path.open("ab", buffering=0) as file:
-            for _ in range(file.tell(), self._full_size(), len(_BLOCK)):
-                file.write(_BLOCK)
+        # Random, as zeros take no space on a file system that compresses.
+        with self._open("ab") as file:
+            for _ in range(file.tell(), self._full_size(), _BLOCK):
+                file.write(os.urandom(_BLOCK))
+
+    def _open(self, mode: str) -> IO[bytes]:
+        return open(
+            self._path, mode, buffering=0, opener=lambda path, flags: os.open(path, flags | _WARY, 0o666)
+        )
 
     def _full_size(self) -> int:
         return min(_MOST_BYTES, shutil.disk_usage(self._folder).total // 8)
