@@ -4,6 +4,8 @@ import os
 import shutil
 import signal
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -61,6 +63,29 @@ def test_a_running_server_that_loses_it_is_not_ready_and_acknowledges_nothing(lo
         assert not (tmp_path / "teams" / "late").exists()
     (line,) = [record.getMessage() for record in caplog.records if record.levelname == "ERROR"]
     assert "admin.db" in line and "removed or replaced" in line and "inkwell restore" in line
+
+
+@pytest.mark.parametrize(("name", "share"), [("admin.db", 0.5), ("admin.db-wal", 0), ("admin.db-wal", 0.5)])
+def test_a_running_server_notices_that_a_file_is_cut_short(name, share, tmp_path, caplog):
+    AdminDatabase(Settings(data_path=tmp_path)).close()  # moves the tables into the main file
+    with live_service(tmp_path) as service:
+        service.team()
+        os.truncate(tmp_path / name, int((tmp_path / name).stat().st_size * share))
+        assert readiness(service) == service.api.post("/teams", json={"name": "late"}).status_code == 503
+    assert "cut short" in caplog.text
+
+
+def test_an_operators_vacuum_is_no_loss(tmp_path):
+    def run(sql):
+        script = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])"
+        command = [sys.executable, "-c", script, tmp_path / "admin.db"]
+        subprocess.run([*command, f"{sql}; PRAGMA wal_checkpoint(TRUNCATE)"], check=True)
+
+    with live_service(tmp_path) as service:
+        _, key = service.team()
+        for sql in ("CREATE TABLE big AS SELECT zeroblob(1000000)", "DROP TABLE big; VACUUM"):
+            run(sql)
+            assert readiness(service) == 200 and service.works(key)
 
 
 def test_a_write_during_which_it_is_lost_is_not_acknowledged(tmp_path):

@@ -109,7 +109,7 @@ class AdminDatabase:
 
     @property
     def is_lost(self) -> bool:
-        """Whether the file that was opened has been removed, replaced or emptied."""
+        """Whether the file that was opened has been removed, replaced or cut short."""
         return bool(self.file and self.file.is_lost)
 
     def ping(self) -> None:

@@ -7,7 +7,7 @@ import stat
 import tempfile
 import threading
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from weakref import WeakSet
 
@@ -19,6 +19,7 @@ from inkwell.store.reserve import is_full, reserve_of
 from inkwell.store.scratch import scratch_folder
 
 WAIT_SECONDS = 30
+_SIGNS_OF_A_CUT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_IOERR_SHORT_READ)
 
 
 class Opened(sqlite3.Connection):
@@ -35,8 +36,8 @@ class FileLost(Unavailable):
 
     def __init__(self) -> None:
         super().__init__(
-            "The server's admin database was removed or replaced while it ran. The operator must stop the server, "
-            "put admin.db back or run `inkwell restore`, and start it again."
+            "The server's admin database was cut short, removed or replaced while it ran. The operator must stop "
+            "the server, put admin.db back or run `inkwell restore`, and start it again."
         )
 
 
@@ -59,6 +60,9 @@ class SqliteFile:
                     os.chmod(file, stat.S_IMODE(mode) & ~stat.S_IRWXO)
         self._identity = sqlite.identity(path)
         self._had_tables = False
+        self._lengths = (0, 0)  # of the file and its WAL, at the last look
+        self._cut_short = False
+        self._measuring = threading.Lock()
         self._writers: WeakSet[Opened] = WeakSet()
         self._guard = threading.Lock()
 
@@ -72,7 +76,7 @@ class SqliteFile:
             return True
         is_empty = not sqlite.size(self.path)
         self._had_tables |= not is_empty
-        return is_empty and self._had_tables
+        return self._had_tables if is_empty else self._is_cut_short()
 
     def connect(self) -> Opened:
         if self._copy:
@@ -138,6 +142,17 @@ class SqliteFile:
     def close(self) -> None:
         self._scratch.close()
 
+    def _is_cut_short(self) -> bool:
+        """SQLite would go on from its caches, and append commits that the next start cannot reach."""
+        with self._measuring:
+            before, self._lengths = self._lengths, (sqlite.size(self.path), sqlite.size(f"{self.path}-wal"))
+            shrank = any(now < then for now, then in zip(self._lengths, before, strict=True))
+            # A VACUUM or a checkpoint shortens them too. Without its side files, a look would make new ones.
+            if shrank and not self._cut_short and all(self._side_files()):
+                self.shared_memory.keep_mapped()
+                self._cut_short = _lacks_pages(self.path)
+            return self._cut_short
+
     def _connect_for_writing(self) -> Opened:
         self.shared_memory.keep_mapped()
         connection = _open(self.path, "mode=rw")
@@ -174,6 +189,14 @@ def _open(path: Path, options: str) -> Opened:
         check_same_thread=False,
         factory=Opened,
     )
+
+
+def _lacks_pages(path: Path) -> bool:
+    try:
+        with closing(_open(path, "mode=ro")) as connection:
+            return connection.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]
+    except sqlite3.DatabaseError as error:
+        return getattr(error, "sqlite_errorcode", 0) in _SIGNS_OF_A_CUT
 
 
 def _require_write_access(connection: sqlite3.Connection) -> None:
