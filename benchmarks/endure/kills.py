@@ -43,6 +43,16 @@ class _Site:
     folder: Path
     models: ModelLoader
     texts: Texts = field(default_factory=dict)
+    ever: set[str] = field(default_factory=set)  # every text that was acknowledged, current or not
+
+    def acknowledge(self, texts: Texts) -> None:
+        self.texts |= texts
+        self.ever |= set(filter(None, texts.values()))
+
+    def lost_texts(self) -> set[str]:
+        """A text that was replaced or forgotten must still be in entries/ or history/."""
+        files = (self.folder / "data").rglob("*.md")
+        return self.ever - {line for file in files for line in file.read_text().splitlines()}
 
     @contextmanager
     def started(self) -> Iterator[Ask]:
@@ -114,7 +124,7 @@ def _kill_and_restart(site: _Site, kind: str, chance: random.Random, tally: Coun
     under_way = None
     for line in _last_words(site, kind, chance):
         if line == "done":
-            site.texts |= under_way
+            site.acknowledge(under_way)
             tally["acknowledged writes"] += len(under_way)
         under_way = None if line == "done" else line
     tally["kills"] += 1
@@ -125,7 +135,7 @@ def _kill_and_restart(site: _Site, kind: str, chance: random.Random, tally: Coun
         faults += [f"{path.relative_to(site.folder)} was left" for path in site.temporary_files()]
         if kind == "imports" and under_way:  # running it again must finish it, and make no twins
             ask(transfer.import_, source=site.folder / "notes")
-            site.texts |= under_way
+            site.acknowledge(under_way)
             faults += _compare(site, ask, {})
     tally["faults"] += len(faults)
     return faults
@@ -142,7 +152,9 @@ def _compare(site: _Site, ask: Ask, under_way: Texts) -> list[str]:
         known = site.texts.get(title)
         if found.get(title) not in (known, under_way.get(title, known)):
             faults.append(f"{title!r} should read {known!r}, and reads {found.get(title)!r}")
-    site.texts = found
+    lost = site.lost_texts()
+    faults += [f"{text!r} is in no file" for text in lost]
+    site.texts, site.ever = found, site.ever - lost
     return faults
 
 

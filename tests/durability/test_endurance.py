@@ -20,6 +20,25 @@ def test_a_tiny_run_passes():
     assert "| imports | 2 |" in done.stdout and "own MB" in done.stdout
 
 
+@pytest.mark.parametrize(
+    ("sabotage", "fault"),
+    [
+        ("history.History.keeping = lambda *_: []", "is in no file"),
+        ("landing.Landing.land = lambda *_: None", "should read"),
+        ("kills._LASTING = ()", "was left"),
+    ],
+)
+def test_the_kills_notice_a_fault(sabotage, fault):
+    script = f"""from benchmarks.endure import kills
+from inkwell.store import history
+from inkwell.transfer import landing
+{sabotage}
+list(kills.run("none", 5))"""
+    command = [sys.executable, "-c", script]
+    done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, timeout=120)
+    assert done.returncode == 1 and fault in done.stderr
+
+
 def test_the_soak_allows_caches_to_fill_but_no_steady_rise():
     require_level([200, 220, 230, 233, 231, 234, 232, 235, 231, 234])
     with pytest.raises(Failed, match="did not level off"):
