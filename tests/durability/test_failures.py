@@ -193,3 +193,17 @@ def test_a_damaged_index_heals_and_no_answer_changes(open_memory, tmp_path, dama
         memory, other = open_memory(tmp_path), open_memory(tmp_path)
     assert answers(memory) == answers(other) == before
     assert [memory.add("Narwhal")] == other.found("narwhal")
+
+
+@pytest.mark.parametrize("share", [0, 0.5, None], ids=["emptied", "halved", "removed"])
+def test_an_index_whose_wal_is_lost_is_rebuilt_and_the_disk_is_not_blamed(memory, open_memory, share, caplog):
+    memory.add("Walrus")
+    memory.close()  # moves the tables into the main file
+    first = open_memory(memory.folder)
+    first.add("Tusks")
+    wal = memory.folder / "index" / "inkwell.db-wal"
+    wal.unlink() if share is None else os.truncate(wal, int(wal.stat().st_size * share))
+    second = open_memory(memory.folder)
+    assert second.found("tusks") and first.found("tusks")
+    assert [first.add("Narwhal")] == second.found("narwhal")
+    assert "temporary index" not in caplog.text

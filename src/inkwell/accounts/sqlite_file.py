@@ -19,7 +19,6 @@ from inkwell.store.reserve import is_full, reserve_of
 from inkwell.store.scratch import scratch_folder
 
 WAIT_SECONDS = 30
-_SIGNS_OF_A_CUT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_IOERR_SHORT_READ)
 
 
 class Opened(sqlite3.Connection):
@@ -196,7 +195,7 @@ def _lacks_pages(path: Path) -> bool:
         with closing(_open(path, "mode=ro")) as connection:
             return connection.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]
     except sqlite3.DatabaseError as error:
-        return getattr(error, "sqlite_errorcode", 0) in _SIGNS_OF_A_CUT
+        return sqlite.is_damage(error)
 
 
 def _require_write_access(connection: sqlite3.Connection) -> None:

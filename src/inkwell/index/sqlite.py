@@ -46,7 +46,13 @@ def primary_code(error: BaseException | None) -> int:
 
 
 def is_disk_failure(error: BaseException | None) -> bool:
-    return primary_code(error) in _DISK_FAILURES
+    return primary_code(error) in _DISK_FAILURES and not is_damage(error)
+
+
+def is_damage(error: BaseException | None) -> bool:
+    """SQLite reports a WAL that was cut short as an I/O error, though the disk is sound."""
+    is_short = getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_IOERR_SHORT_READ
+    return is_short or primary_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def identity(path: Path | str) -> Identity | None:
