@@ -4,12 +4,14 @@ import json
 import random
 import re
 import uuid
+import zlib
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import click
 
 BUNDLED = Path(__file__).parent / "sets"
+ASKED = "+asked_as"  # after a set's name: its entries with the questions of its asked-as.jsonl
 _NAMESPACE = uuid.UUID("7d1c5f0e-3b5a-4a57-8f43-0c6f1f2b9a10")
 
 
@@ -28,6 +30,7 @@ class Fact:
     resource: str = ""
     valid_at: str = ""
     superseded_by: str = ""
+    asked_as: list[str] = field(default_factory=list)
 
     @property
     def linked_content(self) -> str:
@@ -41,6 +44,7 @@ class Fact:
             "type": self.type,
             "resource": self.resource,
             "part_of": [id_of(hub) for hub in self.part_of],
+            "asked_as": self.asked_as,
             "valid_at": self.valid_at,
             "superseded_by": self.superseded_by and id_of(self.superseded_by),
         }
@@ -53,6 +57,12 @@ class Question:
     query: str
     kind: str
     relevant: list[str]  # keys; none if the set has no answer
+    evidence: str = ""  # a pattern that the answer's text matches
+
+    @property
+    def held_out(self) -> bool:
+        """Weights are chosen on the other half."""
+        return bool(zlib.crc32(self.query.encode()) % 2)
 
 
 class Sets:
@@ -64,17 +74,23 @@ class Sets:
     def names(self) -> list[str]:
         """Those that have queries, the team set first."""
         found = [path.parent.name for path in self._folder.glob("*/queries.jsonl")]
-        return sorted(found, key=lambda name: (name != "team", name))
+        found += [path.parent.name + ASKED for path in self._folder.glob("*/asked-as.jsonl")]
+        return sorted(found, key=lambda name: (not name.startswith("team"), name))
 
     def facts(self, name: str) -> list[Fact]:
-        return [Fact(**record) for record in self._records(name, "entries.jsonl")]
+        asked = (
+            {one["key"]: one for one in self._records(name, "asked-as.jsonl")} if name.endswith(ASKED) else {}
+        )
+        return [
+            Fact(**record | asked.get(record["key"], {})) for record in self._records(name, "entries.jsonl")
+        ]
 
     def questions(self, name: str) -> list[Question]:
         return [Question(**record) for record in self._records(name, "queries.jsonl")]
 
     def with_distractors(self, name: str) -> list[Fact]:
         """The team set is small enough to be easy, so it is hidden in the haystack where there is one."""
-        hidden = name == "team" and (self._folder / "haystack").is_dir()
+        hidden = name.startswith("team") and (self._folder / "haystack").is_dir()
         return self.facts(name) + (self.facts("haystack") if hidden else [])
 
     def haystack(self, size: int) -> list[Fact]:
@@ -96,7 +112,7 @@ class Sets:
         return facts[:size]
 
     def _records(self, name: str, file: str) -> list[dict]:
-        path = self._folder / name / file
+        path = self._folder / name.removesuffix(ASKED) / file
         if not path.is_file():
             raise click.UsageError(f"This needs {path}. docs/benchmarks.md describes the folder of sets.")
         with path.open(encoding="utf-8") as lines:

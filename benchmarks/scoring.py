@@ -1,5 +1,7 @@
 """Retrieval scores and timings."""
 
+import json
+import re
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -13,6 +15,8 @@ class Answer:
     question: Question
     ids: list[str]
     confident: bool = True
+    shown: str = ""  # what the reply holds of the relevant entries
+    size: int = 0  # of the reply, in bytes
 
     @property
     def rank(self) -> int | None:
@@ -22,7 +26,14 @@ class Answer:
 
     @classmethod
     def of(cls, question: Question, reply: dict) -> "Answer":
-        return cls(question, [hit["id"] for hit in reply["results"]], reply["confidence"] == "high")
+        hits, wanted = reply["results"], set(map(id_of, question.relevant))
+        shown = [
+            hit.get(part, "") for hit in hits if hit["id"] in wanted for part in ("title", "snippet", "text")
+        ]
+        size = len(json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode())
+        return cls(
+            question, [hit["id"] for hit in hits], reply["confidence"] == "high", " ".join(shown), size
+        )
 
 
 def answerable(answers: Iterable[Answer]) -> list[Answer]:
@@ -40,9 +51,23 @@ def recall_at_5(answers: Iterable[Answer]) -> float:
     )
 
 
-def low_confidence(answers: Iterable[Answer], *, with_answer: bool) -> float | None:
-    doubts = [not answer.confident for answer in answers if bool(answer.question.relevant) == with_answer]
-    return fmean(doubts) if doubts else None
+def low_confidence(answers: Iterable[Answer], kind: str = "") -> float | None:
+    """Among the questions of this kind, or else among all that have an answer."""
+    asked = [one for one in answers if one.question.kind == kind] if kind else answerable(answers)
+    return fmean(not answer.confident for answer in asked) if asked else None
+
+
+def answer_in_reply(answers: Iterable[Answer]) -> float | None:
+    shown = [
+        bool(re.search(re.sub("[`_]", "", one.question.evidence), _unmarked(one.shown), re.IGNORECASE))
+        for one in answers
+        if one.question.evidence
+    ]
+    return fmean(shown) if shown else None
+
+
+def _unmarked(text: str) -> str:
+    return " ".join(re.sub("[`*_]", "", text).split())
 
 
 def milliseconds(call: Callable[..., object], *arguments, **options) -> float:

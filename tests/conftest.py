@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from inkwell.index.models import ModelLoader
 from tests.support.memory import Memory
-from tests.support.models import ONNX_MODEL, write_static_model
+from tests.support.models import DEFAULT_MODEL, ONNX_MODEL, write_static_model
 from tests.support.programs import require, unavailable
 
 settings.register_profile(
@@ -45,11 +45,21 @@ def static_model(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def default_model():
+    """The loaded default model's ModelLoader. The first run downloads it."""
+    return _loaded(DEFAULT_MODEL)
+
+
+@pytest.fixture(scope="session")
 def onnx_model():
-    """The loaded MiniLM's ModelLoader. The first run downloads it."""
-    loader = ModelLoader(ONNX_MODEL)
+    """The same for MiniLM, which comes as an ONNX file and knows only English."""
+    return _loaded(ONNX_MODEL)
+
+
+def _loaded(name):
+    loader = ModelLoader(name)
     if loader.wait() is None:
-        unavailable(f"{ONNX_MODEL} is not available: {loader.status}")
+        unavailable(f"{name} is not available: {loader.status}")
     return loader
 
 

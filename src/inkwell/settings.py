@@ -10,7 +10,10 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from inkwell.domain.errors import ConfigurationError
 
-DEFAULT_MODELS = "minishlab/potion-multilingual-128M,Xenova/all-MiniLM-L6-v2"
+DEFAULT_MODELS = (
+    "ibm-granite/granite-embedding-107m-multilingual,"
+    "minishlab/potion-multilingual-128M,Xenova/all-MiniLM-L6-v2"
+)
 MAKE_A_KEY = "Make one with: python3 -c 'import secrets; print(secrets.token_urlsafe(32))'"
 
 Switch = Annotated[bool, BeforeValidator(lambda value: str(value).strip().lower() in ("1", "true", "yes"))]

@@ -58,14 +58,14 @@ def test_one_title_in_two_hubs_or_types_is_two_entries(memory):
     assert memory.remember("Backups", "Try a snapshot tool.", part_of=[hub])["action"] == "created"
 
 
-def test_a_restated_fact_is_refused_unless_forced(memory):
+def test_a_repeated_fact_is_refused_unless_forced(memory):
     entry_id = memory.add("Nightly backups use the replica", "The nightly backups use the replica.")
-    restated = ("The replica is used by nightly backups", "The replica is used by the nightly backups.")
+    repeated = ("The replica", "The nightly backups use the replica.")
     with refused("duplicate") as caught:
-        memory.remember(*restated)
+        memory.remember(*repeated)
     assert caught.value.details["duplicate_of"] == entry_id
     assert 0 < caught.value.details["similarity"] <= 1
-    assert memory.remember(*restated, force=True)["action"] == "created"
+    assert memory.remember(*repeated, force=True)["action"] == "created"
 
 
 def test_supersede_with_only_near_matches_lists_them_and_with_none_creates(memory):

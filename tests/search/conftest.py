@@ -8,7 +8,7 @@ def static_loader(static_model):
     return ModelLoader(str(static_model))
 
 
-@pytest.fixture(scope="session", params=["none", "static", "onnx"])
+@pytest.fixture(scope="session", params=["none", "static", "default"])
 def kind(request):
     return request.param
 
@@ -18,7 +18,7 @@ def any_model(request, kind):
     """Each kind of model in turn, and none."""
     if kind == "none":
         return ModelLoader("none")
-    return request.getfixturevalue({"static": "static_loader", "onnx": "onnx_model"}[kind])
+    return request.getfixturevalue({"static": "static_loader", "default": "default_model"}[kind])
 
 
 @pytest.fixture

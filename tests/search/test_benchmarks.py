@@ -16,11 +16,11 @@ def test_scores_count_ranks_within_ten_and_skip_questions_without_an_answer():
             Question("second and sixth", "", ["a", "b"]), [others[0], id_of("a"), *others[1:4], id_of("b")]
         ),
         Answer(Question("eleventh", "", ["c"]), [*others, id_of("c")]),
-        Answer(Question("unanswerable", "", []), others, confident=False),
+        Answer(Question("unanswerable", "off_topic", []), others, confident=False),
     ]
     assert mrr(answers) == pytest.approx(0.25)
     assert recall_at_5(answers) == pytest.approx(0.25)
-    assert (low_confidence(answers, with_answer=True), low_confidence(answers, with_answer=False)) == (0, 1)
+    assert (low_confidence(answers), low_confidence(answers, "off_topic")) == (0, 1)
 
 
 def test_a_real_server_beats_grep_even_without_a_model():

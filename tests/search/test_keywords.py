@@ -107,7 +107,8 @@ def test_a_word_that_was_just_stored_corrects_a_typo_and_a_forgotten_one_does_no
 def test_link_targets_and_template_labels_match_nothing(memory):
     target = memory.add("Target", "Plain.")
     linking = memory.add("Linking", f"**Symptom:** See [the giraffe](kb://{target}#caused-by).")
-    assert memory.found("symptom") == memory.found("caused") == memory.found(target[:8]) == []
+    assert memory.found("symptom") == memory.found("caused") == []
+    assert memory.found(target[:8]) == [target]
     assert memory.found("giraffe") == [linking]
 
 

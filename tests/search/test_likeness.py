@@ -1,4 +1,4 @@
-"""Which drafts are refused as restatements, listed as near, or left alone."""
+"""Which drafts are refused as repeats, listed as near, or left alone."""
 
 import pytest
 
@@ -23,8 +23,20 @@ from tests.support.memory import refused
         ("We use it daily: Redis, Kafka, Postgres", "Postgres, Kafka, Redis: we use it daily"),
     ],
 )
-def test_another_order_or_form_restates(one, other):
-    assert Wording(one, one).restates(Wording(other, other))
+def test_another_order_or_form_is_stored_and_the_first_is_named(memory, one, other):
+    first = memory.add("One", one)
+    reply = memory.remember("Other", other)
+    assert (reply["action"], reply["possible_duplicates"][0]["id"]) == ("created", first)
+
+
+@pytest.mark.parametrize(
+    "again", ["Flush the caf\u00e9 cache.\nThen wait.", "Flush  the cafe\u0301 cache. \n\n\nThen wait.\n"]
+)
+def test_the_same_text_is_refused_however_it_is_spaced(memory, again):
+    first = memory.add("Cache", "Flush the caf\u00e9 cache.\nThen wait.")
+    with refused("duplicate") as error:
+        memory.remember("Flush the cache", again)
+    assert error.value.details["duplicate_of"] == first
 
 
 @pytest.mark.parametrize(
@@ -32,6 +44,8 @@ def test_another_order_or_form_restates(one, other):
     [
         ("The timeout is 30 seconds", "The timeout is 60 seconds"),
         ("The timeout is 1.5 seconds", "The timeout is 5.1 seconds"),
+        ("**Allowed:** force-push to feature branches", "**Forbidden:** force-push to feature branches"),
+        ("if ready:\n  start()\n  stop()", "if ready:\n  start()\nstop()"),
         ("Ana owns billing", "Ben owns billing"),
         ("Deploy on Fridays", "Don't deploy on Fridays"),
         ("Enable the cache", "Disable the cache"),
@@ -80,20 +94,36 @@ def test_another_order_or_form_restates(one, other):
     ],
 )
 def test_one_change_makes_another_fact(one, other):
-    assert not Wording(one, one).restates(Wording(other, other))
+    assert not Wording("Rule", one, ()).repeats(Wording("Rule", other, ()))
+
+
+def test_a_bold_label_of_the_writers_own_makes_another_fact(memory):
+    memory.add("Force-push", "**Allowed:** force-push to feature branches")
+    assert (
+        memory.remember("The force-push", "**Forbidden:** force-push to feature branches")["action"]
+        == "created"
+    )
 
 
 def test_one_text_under_titles_that_name_different_things_is_two_facts():
-    text = "Drain the node, reboot it, and watch the dashboard until it rejoins."
-    runbook = Wording("Runbook for staging", text)
-    assert not runbook.restates(Wording("Runbook for production", text))
-    assert not runbook.restates(Wording("Runbook for staging 2", text))
-    assert runbook.restates(Wording("Staging runbooks", text))
-    assert not runbook.restates(Wording("Runbook", text))
-    assert not Wording("Runbook for cluster A", text).restates(Wording("Runbook for cluster B", text))
+    def repeats(title, other):
+        text = "Drain the node, reboot it, and watch the dashboard until it rejoins."
+        return Wording(title, text, ()).repeats(Wording(other, text, ()))
+
+    assert not repeats("Runbook for staging", "Runbook for production")
+    assert not repeats("Runbook for staging", "Runbook for staging 2")
+    assert not repeats("Runbook for staging", "Runbook")
+    assert not repeats("Runbook for cluster A", "Runbook for cluster B")
+    assert repeats("Runbook for staging", "The runbook for staging: reboot it")
 
 
-def test_the_team_set_is_stored_whole_and_its_restatements_are_caught(open_memory, tmp_path, any_model, kind):
+def test_an_entry_that_a_draft_links_to_is_no_possible_duplicate(open_memory, tmp_path, any_model):
+    memory, title = open_memory(tmp_path, any_model), "Background jobs run on a Postgres queue table"
+    queue = memory.add(title, "Workers poll it.")
+    assert memory.remember("Retries", f"See [{title}](kb://{queue}).")["possible_duplicates"] == []
+
+
+def test_the_team_set_is_stored_whole_and_its_repeats_are_caught(open_memory, tmp_path, any_model, kind):
     memory = open_memory(tmp_path, any_model)
     facts = [fact for fact in Sets().facts("team") if not fact.superseded_by]
     ids, flagged = {}, 0
@@ -112,7 +142,7 @@ def test_the_team_set_is_stored_whole_and_its_restatements_are_caught(open_memor
 
     for fact in facts:
         with refused("duplicate") as error:
-            store(fact, f"The {fact.title}", "\n".join(reversed(fact.linked_content.split("\n"))))
+            store(fact, f"The {fact.title}", fact.linked_content.replace("\n", " \n"))
         assert error.value.details["duplicate_of"] == ids[fact.key]
 
     listed = 0
@@ -121,7 +151,7 @@ def test_the_team_set_is_stored_whole_and_its_restatements_are_caught(open_memor
             reply = store(fact, *REWORDINGS[fact.key])
             assert reply["suggested_links"][0]["id"] == ids[fact.key]
             listed += ids[fact.key] in [other["id"] for other in reply["possible_duplicates"]]
-    assert listed >= {"none": 8, "static": 10, "onnx": 12}[kind]
+    assert listed >= {"none": 8, "static": 10, "default": 12}[kind]
 
 
 def test_long_entries_that_differ_only_at_the_end_are_two_facts(memory):
@@ -142,9 +172,10 @@ def test_an_unrelated_entry_gets_no_suggestions(open_memory, tmp_path, any_model
         assert reply["suggested_links"] == reply["possible_duplicates"] == []
 
 
-def test_doctor_pairs_restatements_but_not_a_numbered_series(memory):
+def test_doctor_pairs_namesakes_in_other_words_but_not_a_numbered_series(memory):
     twins = {
-        memory.add(text, text) for text in ("We flush the cache on deploy", "On deploy the cache is flushed")
+        memory.add("Cache", text)
+        for text in ("We flush the cache on deploy", "On deploy the cache is flushed")
     }
     for number in range(5):
         memory.add(f"Runbook for node-0{number}", "Drain it, reboot it, and watch the dashboard closely.")

@@ -14,7 +14,7 @@ from model2vec import StaticModel
 from safetensors.numpy import save_file
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
-from inkwell.index.models import ModelLoader, files, lexicon, loader
+from inkwell.index.models import ModelLoader, files, hub, lexicon
 from inkwell.index.models.unigram import LeanUnigram
 from tests.support.servers import eventually
 
@@ -23,7 +23,7 @@ TEXTS = ["The cat sat", "dog on the ☃ mat", "猫", "☃", "", "cat dog " * 20]
 
 
 def tokenizer_of(kind):
-    if kind == "unigram":  # as the default multilingual model has
+    if kind == "unigram":  # as multilingual models have
         pieces = [("[PAD]", 0.0), ("[UNK]", 0.0), ("▁", -2.0), *((f"▁{word}", -1.0) for word in WORDS)]
         tokenizer = Tokenizer(models.Unigram(pieces, unk_id=1))
         tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
@@ -122,9 +122,7 @@ def test_a_model_at_hand_serves_until_a_better_one_is_downloaded(
 ):
     arrived = threading.Event()
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
-    monkeypatch.setattr(
-        loader, "download", lambda _: arrived.wait(60) and files.local_files(str(static_model))
-    )
+    monkeypatch.setattr(hub, "download", lambda *_: arrived.wait(60) and files.local_files(str(static_model)))
     write_model(tmp_path / "tiny")
     models_in_turn = ModelLoader(f"someone/better,{tmp_path / 'tiny'}")
     memory = open_memory(tmp_path / "base", models_in_turn)

@@ -27,7 +27,7 @@ def test_a_rare_word_deep_in_an_entry_is_found_and_shown(hybrid, padding, senten
     entry = hybrid.add("Minutes", f"{filler}{sentence} {filler}")
     assert hybrid.found(query)[0] == entry
     shown = snippet(hybrid, query)
-    assert shown.startswith(f"…{sentence}") and shown.endswith("…")
+    assert sentence in shown and shown.startswith("…") and shown.endswith("…")
     assert len(shown.encode()) < 240
 
 

@@ -42,6 +42,31 @@ def test_another_model_fills_in_its_own_vectors_and_the_first_finds_its_own_agai
     assert again.search("vehicle fuel") == before
 
 
+def test_a_memory_changes_model_with_no_gap_in_search(open_memory, tmp_path, static_loader, default_model):
+    lay_out([Fact(f"k{n}", f"Invoice {n}", "Paid.", "idea", []) for n in range(60)], tmp_path)
+    before = open_memory(tmp_path, static_loader)
+    car = before.add("Company car", "Petrol gets reimbursed monthly.")
+    before.upkeep.complete_vectors()
+    before.close()
+
+    memory = open_memory(tmp_path, default_model)
+    steps = 0
+    while memory.upkeep.embed_pending(10):
+        steps += 1
+        reply = memory.search("vehicle fuel")
+        assert reply["results"][0]["id"] == car and "degraded" not in reply
+    assert steps > 5 and memory.upkeep.pending_vectors() == 0
+    assert memory.found("бензин для служебной машины")[0] == car
+
+
+def test_a_reply_says_when_many_entries_await_their_vectors(hybrid):
+    lay_out([Fact(f"k{n}", f"Invoice {n}", "Paid.", "idea", []) for n in range(60)], hybrid.folder)
+    hybrid.upkeep.reconcile()
+    assert hybrid.search("invoice")["degraded"].startswith("60 of 60 entries")
+    hybrid.upkeep.complete_vectors()
+    assert "degraded" not in hybrid.search("invoice")
+
+
 def test_a_text_is_embedded_once_for_the_write_and_never_for_a_rebuild(open_memory, tmp_path, static_model):
     loader = ModelLoader(str(static_model))
     embedder, embedded = loader.wait(), []

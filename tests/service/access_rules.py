@@ -180,7 +180,7 @@ ROUTES |= {
 
 # Tool: whether it writes, and its arguments.
 TOOLS = {
-    "search": (False, {"query": "walrus"}),
+    "search": (False, {"query": "WALRUS"}),  # in capitals, as `unmatched` repeats it
     "recall": (False, {"entry_id": "{entry_id}"}),
     "list": (False, {}),
     "tags": (False, {}),

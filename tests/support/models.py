@@ -3,6 +3,9 @@
 from importlib.util import find_spec
 from pathlib import Path
 
+from inkwell.settings import DEFAULT_MODELS
+
+DEFAULT_MODEL = DEFAULT_MODELS.split(",")[0]
 ONNX_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 

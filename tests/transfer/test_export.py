@@ -203,7 +203,8 @@ def test_a_vault_comes_back_with_its_ids_hubs_versions_and_link_types(memory, ot
     assert (report["left"], report["warnings"]) == ([], [])
 
     def without_revisions(base):
-        return {title: entry | {"revision": ""} for title, entry in entries(base).items()}
+        return {title: entry | {"revision": "", "properties": {}} for title, entry in entries(base).items()}
 
     assert without_revisions(other) == without_revisions(memory)
+    assert entries(other)["Port: 81"]["properties"] == {"aliases": ["Port: 81"]}  # as the vault has it
     assert counts(run_import(memory, vault)) == (0, 0, 4)

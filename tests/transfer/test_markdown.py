@@ -193,6 +193,7 @@ def test_a_bad_note_costs_only_itself(memory, bring, source, tmp_path):
 
     found = entries(memory)
     assert set(found) == {"Good", "Dated", "A title"}
+    assert not any(TOKEN.encode() in data for data in memory.files().values())
     assert codes(report["left"]) == {
         "Link.md": "symlink",
         "Broken.md:3": "unreadable",

@@ -94,12 +94,16 @@ def _hits(reply: SearchResult) -> Iterator[str]:
     for hit in reply["results"]:
         notes = [hit["type"], *hit["hubs"], *(["superseded"] if hit.get("superseded") else [])]
         yield f"{hit['title']}  ({', '.join(filter(None, notes)) or 'untyped'})"
-        yield f"  {hit['snippet']}"
+        if "section" in hit:
+            yield f"  § {hit['section']}"
+        yield from (f"  {line}".rstrip() for line in hit.get("text", hit["snippet"]).split("\n"))
         yield f"  {hit['id']}\n"
     if not reply["results"]:
         yield "Nothing found."
     elif reply["confidence"] == "low":
         yield "Low confidence: the answer may not be stored."
+    if reply["unmatched"]:
+        yield f"No entry holds: {', '.join(reply['unmatched'])}"
     if "degraded" in reply:
         yield f"Note: {reply['degraded']}"
 
@@ -109,6 +113,9 @@ def _entry(reply: Recalled) -> Iterator[str]:
     for key in ("id", "type", "tags", "part_of", "resource", "valid_at", "author", "revision", "current_id"):
         if value := reply.get(key):
             yield f"  {key}: {', '.join(value) if isinstance(value, list) else value}"
+    for key, written in reply.get("properties", {}).items():
+        yield f"  {key}: {', '.join(written) if isinstance(written, list) else written}"
+    yield from (f"  asked as: {question}" for question in reply.get("asked_as", ()))
     yield f"\n{reply['content']}\n"
     relations = reply["relations"]
     for arrow, links in (("->", relations["out"]), ("<-", relations.get("in", []))):

@@ -9,6 +9,7 @@ from typing import Any
 
 from inkwell.domain.errors import InkwellError
 from inkwell.domain.secrets import redact
+from inkwell.index.models.loader import download_log
 from inkwell.usage import traffic
 
 
@@ -19,6 +20,7 @@ def configure_logging(*, quiet: bool = False, as_json: bool = False) -> None:
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
     logging.getLogger("inkwell").setLevel(logging.WARNING if quiet else logging.INFO)
+    download_log.setLevel(logging.INFO)
     traffic.log.setLevel(logging.DEBUG if as_json else logging.NOTSET)
 
 

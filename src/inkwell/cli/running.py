@@ -18,7 +18,7 @@ Decorator = Callable[[Any], Any]
 
 _SHORTER = {"tags": "--tag", "entry_type": "--type", "part_of": "--hub", "entry_id": "--id"}
 _SHOWN_AS = {"entry_id": "ID", "team": "NAME", "is_operator": "true|false"}
-_LISTS = ("tags", "part_of")
+_LISTS = {"tags": ",", "part_of": ",", "asked_as": "\n"}  # with what parts their items
 
 
 def flags(operation: AnyOperation, *positional: str, without: Iterable[str] = ()) -> Decorator:
@@ -31,7 +31,7 @@ def flags(operation: AnyOperation, *positional: str, without: Iterable[str] = ()
 def given(options: dict[str, Any]) -> dict[str, Any]:
     """The arguments that were typed."""
     typed = {name: value for name, value in options.items() if value not in (None, ())}
-    return typed | {name: ",".join(typed[name]) for name in _LISTS if name in typed}
+    return typed | {name: joint.join(typed[name]) for name, joint in _LISTS.items() if name in typed}
 
 
 def run(

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+# Frontmatter keys that Inkwell gives no meaning, with their values as text.
+Properties = dict[str, str | list[str]]
+
 
 @dataclass(frozen=True, slots=True)
 class Entry:
@@ -13,6 +16,7 @@ class Entry:
     type: str = ""  # empty for a hand-written note that declares none
     resource: str = ""
     part_of: tuple[str, ...] = ()
+    asked_as: tuple[str, ...] = ()  # questions and symptoms that it answers
     author: str = ""
     valid_at: datetime | None = None
     recorded_at: datetime | None = None

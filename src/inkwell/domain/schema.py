@@ -22,7 +22,7 @@ from inkwell.domain.text import fold
 
 _Name = Annotated[str, StringConstraints(pattern=r"^\w[\w -]{0,63}$"), WithJsonSchema({"type": "string"})]
 _Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
-_LABEL = re.compile(r"^\*\*(.{1,200}?)(?::\*\*|\*\*:)", re.MULTILINE)
+LABEL = re.compile(r"^\*\*(.{1,200}?)(?::\*\*|\*\*:)", re.MULTILINE)
 
 
 class _Part(BaseModel):
@@ -41,7 +41,7 @@ class TypeRule(_Part):
     digest_on_recall: bool = False
 
     def missing_labels(self, content: str) -> list[str]:
-        written = {fold(label) for label in _LABEL.findall(content)}
+        written = {fold(label) for label in LABEL.findall(content)}
         return [label for label in self.body if fold(label) not in written]
 
     def missing_keys(self, present: Collection[str]) -> list[str]:
@@ -82,6 +82,10 @@ class Schema(_Part):
 
     def edge(self, written: str) -> str:
         return next((edge for edge in self.edges if edge.lower() == written), DEFAULT_EDGE)
+
+    @property
+    def labels(self) -> set[str]:
+        return {fold(label) for rule in self.types.values() for label in rule.body}
 
     @property
     def hub_types(self) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _YEAR_FIRST = re.compile(r"(\d{4})([-/.])(\d{1,2})\2(\d{1,2})(?!\d)")
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/.])(\d{1,2})\2(\d{4})(?!\d)")
 _DAY_NAME = re.compile(
@@ -85,7 +85,7 @@ def _split_day(text: str) -> tuple[date, str]:
             raise ValueError("day and month could be either way round")
         return date(int(match[4]), month, day), text[match.end() :]
     if match := _DAY_NAME.match(text) or _NAME_DAY.match(text):
-        for number, name in enumerate(_MONTHS, 1):
+        for number, name in enumerate(MONTHS, 1):
             if name.startswith(match["month"]):
                 return date(int(match["year"]), number, int(match["day"])), text[match.end() :]
     raise ValueError("it is not a date")

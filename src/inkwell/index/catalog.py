@@ -75,6 +75,13 @@ class Catalog:
     def every_entry(self) -> Iterator[Stored]:
         return self._stored("1")
 
+    def entries_after(self, row: int) -> Iterator[Stored]:
+        return self._stored(f"row > {row:d} ORDER BY row")
+
+    def ids_starting(self, start: str, most: int) -> list[str]:
+        query = "SELECT id FROM entries WHERE id >= ?1 AND id < ?1 || '~' LIMIT ?2"
+        return [id_ for (id_,) in self.db.execute(query, (start, most))]
+
     def titled(self, title: str) -> list[Summary]:
         """Current entries with this title, whatever its case and spacing."""
         return self._summaries(CURRENT, "title_key = ?", fold(title), order="id")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from inkwell.domain.entry import Entry
+from inkwell.domain.entry import Entry, Properties
 
 FORMAT = 3
 
@@ -31,7 +31,8 @@ SCHEMA = (
         part_of TEXT NOT NULL, resource TEXT NOT NULL, author TEXT NOT NULL,
         supersedes TEXT NOT NULL, superseded_by TEXT NOT NULL, version_chain TEXT NOT NULL,
         valid_at TEXT, recorded_at TEXT, successor_valid_at TEXT, successor_recorded_at TEXT,
-        path TEXT NOT NULL, revision TEXT NOT NULL, other_keys TEXT NOT NULL, content TEXT NOT NULL
+        path TEXT NOT NULL, revision TEXT NOT NULL, properties TEXT NOT NULL, asked_as TEXT NOT NULL,
+        content TEXT NOT NULL
     )""",
     "CREATE INDEX entries_by_title ON entries (title_key, id, current)",
     "CREATE INDEX entries_by_type ON entries (type, current)",
@@ -58,8 +59,9 @@ SCHEMA = (
 )
 
 STORED_COLUMNS = (
-    "row, current, path, revision, other_keys, id, title, content, tags, type, resource, part_of, author, "
-    "supersedes, superseded_by, version_chain, valid_at, recorded_at, successor_valid_at, successor_recorded_at"
+    "row, current, path, revision, properties, id, title, content, tags, type, resource, part_of, author, "
+    "supersedes, superseded_by, version_chain, asked_as, "
+    "valid_at, recorded_at, successor_valid_at, successor_recorded_at"
 )
 ANY_OF = "(SELECT value FROM json_each(?))"  # takes `as_json(values)`, so no list is too long to bind
 
@@ -72,8 +74,12 @@ class Stored:
     current: bool
     path: str
     revision: str
-    other_keys: tuple[str, ...]
+    properties: Properties
     entry: Entry
+
+    @property
+    def other_keys(self) -> tuple[str, ...]:
+        return tuple(key.lower() for key in self.properties)
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,12 +96,12 @@ class FileRecord:
 
 
 def stored_from(columns: Sequence[Any]) -> Stored:
-    row, current, path, revision, other_keys, id_, title, content, tags, type_, resource, part_of = columns[
+    row, current, path, revision, properties, id_, title, content, tags, type_, resource, part_of = columns[
         :12
     ]
-    author, supersedes, superseded_by, version_chain = columns[12:16]
+    author, supersedes, superseded_by, version_chain, asked_as = columns[12:17]
     valid, recorded, successor_valid, successor_recorded = (
-        written and datetime.fromisoformat(written) for written in columns[16:]
+        written and datetime.fromisoformat(written) for written in columns[17:]
     )
     entry = Entry(
         id=id_,
@@ -105,6 +111,7 @@ def stored_from(columns: Sequence[Any]) -> Stored:
         type=type_,
         resource=resource,
         part_of=split_lines(part_of),
+        asked_as=split_lines(asked_as),
         author=author,
         valid_at=valid,
         recorded_at=recorded,
@@ -114,7 +121,11 @@ def stored_from(columns: Sequence[Any]) -> Stored:
         successor_recorded_at=successor_recorded,
         version_chain=split_lines(version_chain),
     )
-    return Stored(row, bool(current), os.fsdecode(path), revision, split_lines(other_keys), entry)
+    return Stored(row, bool(current), os.fsdecode(path), revision, read_properties(properties), entry)
+
+
+def read_properties(column: str) -> Properties:
+    return dict(json.loads(column)) if column else {}
 
 
 def split_lines(column: str) -> tuple[str, ...]:

@@ -1,18 +1,28 @@
 """Changes the catalog, derives what follows (chains, hub titles) and tells search, in one transaction."""
 
+import json
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple
+from itertools import islice
 
-from inkwell.domain.entry import Entry
+from inkwell.domain.entry import Entry, Properties
 from inkwell.domain.links import find_links
+from inkwell.domain.schema import LABEL
 from inkwell.domain.text import fold
 from inkwell.domain.times import iso
 from inkwell.domain.versions import NEVER, Succession, derive_chains, start_times, successions
 from inkwell.index.catalog import Catalog
-from inkwell.index.catalog_tables import ANY_OF, FileRecord, Stored, as_json, path_column, split_lines
+from inkwell.index.catalog_tables import (
+    ANY_OF,
+    FileRecord,
+    Stored,
+    as_json,
+    path_column,
+)
+from inkwell.index.documents import document_of
 from inkwell.index.pace import Pace
-from inkwell.index.search import Document, SearchIndex
+from inkwell.index.search import SearchIndex
 
 _BATCH = 200
 _State = tuple[bool, int, int]  # current, valid_until, known_until
@@ -72,11 +82,11 @@ class CatalogUpdate:
             self._db.execute("DELETE FROM files WHERE path = ?", (path_column(old.path),))
 
     def add(
-        self, entry: Entry, path: str, revision: str, other_keys: Sequence[str], state: _State = _CURRENT
+        self, entry: Entry, path: str, revision: str, properties: Properties, state: _State = _CURRENT
     ) -> None:
         times = (entry.valid_at, entry.recorded_at, entry.successor_valid_at, entry.successor_recorded_at)
         row = self._db.execute(
-            f"INSERT INTO entries VALUES (NULL{', ?' * 24})",
+            f"INSERT INTO entries VALUES (NULL{', ?' * 25})",
             (
                 *(entry.id, state[0], *start_times(entry), *state[1:]),
                 *(
@@ -94,7 +104,8 @@ class CatalogUpdate:
                     "\n".join(entry.version_chain),
                 ),
                 *(instant and iso(instant) for instant in times),
-                *(path_column(path), revision, "\n".join(other_keys), entry.content),
+                *(path_column(path), revision, json.dumps(properties) if properties else ""),
+                *("\n".join(entry.asked_as), entry.content),
             ),
         ).lastrowid
         links = [(row, position, *astuple(link)) for position, link in enumerate(find_links(entry.content))]
@@ -126,6 +137,17 @@ class CatalogUpdate:
         )
         self._touched.update([entry.id], *pairs)
         self._more_entries -= 1
+
+    def relabel(self, labels: set[str]) -> None:
+        """Take in the schema's labels, which are not searched. Entries with one that came or went are renewed."""
+        if changed := labels ^ self._search.labels(self._db):
+            self._search.set_labels(self._db, labels)
+            labelled = self._db.execute("SELECT id, content FROM entries WHERE instr(content, '**')")
+            stale = [
+                id_ for id_, content in labelled if changed.intersection(map(fold, LABEL.findall(content)))
+            ]
+            for id_ in self._pace.bulk(stale):
+                self._renew(id_)
 
     def finish(self) -> None:
         if self._touched:
@@ -175,40 +197,22 @@ class CatalogUpdate:
                 self._renew(member)
 
     def _renew(self, entry_id: str, state: _State | None = None) -> None:
-        """Give an entry a new row: for this state if it differs, or without one because its hubs changed."""
+        """Give an entry a new row: for this state if it differs, or without one so that it is searched anew."""
         query = "SELECT current, valid_until, known_until FROM entries WHERE id = ?"
         present = self._db.execute(query, (entry_id,)).fetchone()
         if present != state and (stored := self.catalog.get(entry_id)):
             self.remove(stored)
-            self.add(stored.entry, stored.path, stored.revision, stored.other_keys, state or present)
+            self.add(stored.entry, stored.path, stored.revision, stored.properties, state or present)
 
     def _make_searchable(self) -> None:
-        query = (
-            "SELECT row, id, title, content, tags, part_of, current FROM entries WHERE row > ? ORDER BY row"
-        )
-        new = self._db.execute(query, (self._last_searchable_row,))
-        for batch in self._pace.bulk(iter(lambda: new.fetchmany(_BATCH), [])):
-            labels = self.catalog.hub_labels({hub for columns in batch for hub in split_lines(columns[5])})
+        new = self.catalog.entries_after(self._last_searchable_row)
+        for batch in self._pace.bulk(iter(lambda: list(islice(new, _BATCH)), [])):
+            labels = self.catalog.hub_labels({hub for stored in batch for hub in stored.entry.part_of})
             documents = [
-                Document(
-                    row,
-                    id_,
-                    title,
-                    content,
-                    split_lines(tags),
-                    *hub_fields(labels[hub] for hub in split_lines(part_of)),
-                    current=bool(current),
-                )
-                for row, id_, title, content, tags, part_of, current in batch
+                document_of(stored, map(labels.__getitem__, stored.entry.part_of)) for stored in batch
             ]
             self._search.update(self._db, [], documents)
 
     def _for_each(self, statement: str, rows: Sequence[Sequence[object]]) -> None:
         if rows:
             self._db.executemany(statement, rows)
-
-
-def hub_fields(labels: Iterable[tuple[str, str | None]]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The ids and titles of an entry's hubs, each hub once."""
-    titles = dict(labels)
-    return tuple(titles), tuple(title for title in titles.values() if title)

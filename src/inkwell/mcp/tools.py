@@ -13,12 +13,15 @@ INSTRUCTIONS = """\
 Inkwell is this team's lasting memory: decisions, root causes, procedures and preferences.
 
 Search first. Before you start a task, debug, choose an approach or ask the user how things are done, \
-call search, then recall the hits that matter. confidence "low" means the memory probably lacks the answer.
+call search. The leading hits carry their text, so recall only for more of a long entry or for its links. \
+A hit on the subject may still not answer: read it, and look at unmatched. \
+confidence "low" means the memory probably lacks the answer.
 
 Keep only what cannot be rediscovered from the code, its history or its docs: why something was chosen, what \
 caused a failure, how a thing is done here, what people prefer. No summaries of code, progress notes or credentials.
 
-One fact an entry, under about 512 bytes, with a title that states it. Search before you remember. \
+One fact an entry, under about 512 bytes, with a title that states it. Add asked_as: about three questions or \
+symptoms, in the words of someone who does not know the fact yet. Search before you remember. \
 When a fact has changed, supersede it, which keeps the old version readable; update in place only to correct it. \
 Put an entry in its project with part_of, and link it to others as [label](kb://<id>#<type>).
 

@@ -114,8 +114,8 @@ class Doctor:
         files, history = self._reading.files, self._reading.history
         for stored in self._catalog.every_entry():
             entry = stored.entry
-            text = "\n".join([entry.title, entry.content, entry.resource, *entry.tags])
-            # The values of unknown keys are only in the file.
+            text = "\n".join([entry.title, entry.content, entry.resource, *entry.tags, *entry.asked_as])
+            # A credential is often known by its key, so properties are read as they stand in the file.
             with suppress(OSError, Unreadable):
                 if stored.other_keys and (contents := files.read(stored.path)):
                     text = decode_text(contents.data)

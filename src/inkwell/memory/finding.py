@@ -10,7 +10,8 @@ from inkwell.domain.errors import InvalidArgument, SchemaViolation
 from inkwell.domain.schema import Schema
 from inkwell.domain.text import clean, fold
 from inkwell.index.catalog import CURRENT, Catalog, Scope, Summary
-from inkwell.index.catalog_update import hub_fields
+from inkwell.index.documents import hub_titles
+from inkwell.memory.named import named_outright
 from inkwell.memory.reading import Reading
 from inkwell.memory.replies import Named, cut_to_fit, named
 from inkwell.memory.requests import FilteredRequest, ListRequest, SearchRequest
@@ -30,7 +31,13 @@ class Item(Named, _Superseded):
     tags: list[str]
 
 
-class Hit(Item):
+class _Excerpt(TypedDict, total=False):
+    text: str
+    section: str
+    complete: bool
+
+
+class Hit(Item, _Excerpt):
     snippet: str
     score: float
     hubs: list[str]
@@ -40,6 +47,7 @@ class SearchResult(TypedDict):
     count: int
     results: list[Hit]
     confidence: Literal["high", "low"]
+    unmatched: list[str]
     degraded: NotRequired[str]
     truncated: NotRequired[bool]
 
@@ -89,24 +97,33 @@ def search(reading: Reading, request: SearchRequest) -> SearchResult:
         )
     scope = scope_of(request)
     rows = None if scope == CURRENT else catalog.rows(scope)
-    ranking = reading.index.search.search(catalog.db, request.query, rows, request.limit)
+    query, first = named_outright(catalog, scope, request.query)
+    ranking = reading.index.search.search(catalog.db, query, rows, request.limit, first)
     found = catalog.summaries_of_rows(hit.row for hit in ranking.hits)
     labels = catalog.hub_labels({hub for summary in found.values() for hub in summary.part_of})
     results: list[Hit] = []
     for hit in ranking.hits:
         summary = found[hit.row]
-        _, hub_titles = hub_fields(labels[hub] for hub in summary.part_of)
+        excerpt: _Excerpt = {}
+        if hit.excerpt:
+            excerpt = {
+                "text": hit.excerpt.text,
+                "section": hit.excerpt.section,
+                "complete": hit.excerpt.complete,
+            }
         result: Hit = {
             **_item(catalog, schema, summary),
             "snippet": hit.snippet,
             "score": round(hit.score, 3),
-            "hubs": list(hub_titles[:_MOST_HUB_TITLES]),
+            "hubs": list(hub_titles(labels[hub] for hub in summary.part_of)[:_MOST_HUB_TITLES]),
+            **excerpt,
         }
         results.append(result)
     reply: SearchResult = {
         "count": len(results),
         "results": results,
         "confidence": "high" if ranking.confident else "low",
+        "unmatched": ranking.unmatched,
     }
     if ranking.degraded:
         reply["degraded"] = ranking.degraded

@@ -6,8 +6,9 @@ from inkwell.domain.entry import Entry
 from inkwell.domain.errors import AmbiguousSupersede, Duplicate
 from inkwell.domain.links import find_links
 from inkwell.index.catalog import Catalog, Summary
-from inkwell.index.catalog_update import hub_fields
-from inkwell.index.search import Document, SearchIndex
+from inkwell.index.catalog_tables import Stored
+from inkwell.index.documents import document_of
+from inkwell.index.search import SearchIndex
 from inkwell.memory.replies import Titled
 
 _MOST_LISTED = 5
@@ -19,13 +20,13 @@ class Alike(Titled):
 
 @dataclass(frozen=True, slots=True)
 class Likeness:
-    restated: list[Alike]  # the same fact, in the same hubs
+    repeated: list[Alike]  # the same text, in the same hubs
     near: list[Alike]
     related: list[Alike]  # worth a link, and not linked yet
 
     @property
     def possible_duplicates(self) -> list[Alike]:
-        return self.restated + self.near
+        return self.repeated + self.near
 
     def refuse_a_twin(self, *, superseding: bool) -> None:
         if superseding and (candidates := self.possible_duplicates):
@@ -36,10 +37,10 @@ class Likeness:
                 duplicate_of=candidates[0]["id"],
                 similarity=candidates[0]["score"],
             )
-        if self.restated:
-            twin = self.restated[0]
+        if self.repeated:
+            twin = self.repeated[0]
             raise Duplicate(
-                f"This restates entry {twin['id']}. Pass that as entry_id to update or supersede it, "
+                f"This repeats entry {twin['id']}. Pass that as entry_id to update or supersede it, "
                 "or force=true if it is a different fact.",
                 duplicate_of=twin["id"],
                 title=twin["title"],
@@ -54,8 +55,8 @@ def hub_heads(catalog: Catalog, part_of: tuple[str, ...]) -> set[str]:
 def find_likeness(catalog: Catalog, search: SearchIndex, draft: Entry) -> Likeness:
     heads = [catalog.head(hub) for hub in draft.part_of]
     hubs = catalog.summaries(heads)
-    labels = hub_fields((head, hubs[head].title if head in hubs else None) for head in heads)
-    document = Document(-1, draft.id, draft.title, draft.content, draft.tags, *labels, current=True)
+    labels = [(head, hubs[head].title if head in hubs else None) for head in heads]
+    document = document_of(Stored(-1, True, "", "", {}, draft), labels)
     neighbours = search.neighbours(catalog.db, document)
     summaries = catalog.summaries_of_rows(neighbour.row for neighbour in neighbours)
     connected = {*heads, *(catalog.head(link.target) for link in find_links(draft.content))}
@@ -66,12 +67,12 @@ def find_likeness(catalog: Catalog, search: SearchIndex, draft: Entry) -> Likene
         if other.id == draft.supersedes:
             continue
         item: Alike = {"id": other.id, "title": other.title, "score": round(neighbour.score, 3)}
-        if neighbour.kind == "restated" and hub_heads(catalog, other.part_of) == set(heads):
-            likeness.restated.append(item)
-        elif neighbour.kind != "related":
+        if neighbour.kind == "repeated" and hub_heads(catalog, other.part_of) == set(heads):
+            likeness.repeated.append(item)
+        elif neighbour.kind != "related" and other.id not in connected:  # its writer knows that one
             likeness.near.append(item)
         if other.id not in connected:
             likeness.related.append(item)
     return Likeness(
-        likeness.restated[:_MOST_LISTED], likeness.near[:_MOST_LISTED], likeness.related[:_MOST_LISTED]
+        likeness.repeated[:_MOST_LISTED], likeness.near[:_MOST_LISTED], likeness.related[:_MOST_LISTED]
     )

@@ -22,6 +22,7 @@ from inkwell.store.durable import temporary_files
 from inkwell.store.entry_files import EntryFiles
 from inkwell.store.failures import storage_errors
 from inkwell.store.reserve import Reserve
+from inkwell.store.schema_file import SchemaFile
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -36,6 +37,7 @@ class LiveIndex:
         self,
         path: Path,
         files: EntryFiles,
+        schema_file: SchemaFile,
         models: ModelLoader,
         pace: Pace,
         coordinator: Coordinator,
@@ -47,6 +49,7 @@ class LiveIndex:
         self._why_away = ""
         self._reserve = reserve
         self.files = files
+        self._schema_file = schema_file
         self.models = models
         self.pace = pace
         self.coordinator = coordinator
@@ -136,8 +139,9 @@ class LiveIndex:
         """Reconcile, for the holder of the write lock."""
         with index.reading() as catalog:
             stale = stale_paths(catalog, self.files, self.pace, among)
-        if stale:
-            index_paths(index, self.files, stale)
+            relabel = self._new_labels(index, catalog)
+        if stale or relabel is not None:
+            index_paths(index, self.files, stale, labels=relabel)
 
     def reconcile(
         self,
@@ -151,12 +155,13 @@ class LiveIndex:
         with index.reading() as catalog:
             stale = stale_paths(catalog, self.files, self.pace, among, by_content=by_content)
             mid_save = patient and any(loses_an_entry(catalog, self.files, path) for path in stale)
+            relabel = self._new_labels(index, catalog)
         if mid_save:
             time.sleep(_SAVE_SECONDS)
             return self.reconcile(index)
-        if stale:
+        if stale or relabel is not None:
             with self.locked(index):
-                index_paths(index, self.files, stale)
+                index_paths(index, self.files, stale, labels=self._labels())
         return stale
 
     def rebuild(self, progress: Progress) -> None:
@@ -184,7 +189,7 @@ class LiveIndex:
                     else stale_paths(catalog, self.files, self.pace, by_content=True)
                 )
             self._last_row_when_built = None
-            index_paths(index, self.files, paths, anew=anew, progress=progress)
+            index_paths(index, self.files, paths, labels=self._labels(), anew=anew, progress=progress)
 
     def sweep(self) -> None:
         """Remove the temporary files of killed writers. The lock is taken only if there are any."""
@@ -202,6 +207,16 @@ class LiveIndex:
             self._closed = True
             self._drop()
             self._remove_spare()
+
+    def _labels(self) -> set[str] | None:
+        """None while schema.json is broken, which the calls that need it report."""
+        with suppress(InkwellError):
+            return self._schema_file.load().labels
+        return None
+
+    def _new_labels(self, index: Index, catalog: Catalog) -> set[str] | None:
+        labels = self._labels()
+        return None if labels == index.search.labels(catalog.db) else labels
 
     def _ready(self, damaged: Index | None, progress: Progress) -> Index:
         if self._spare and time.monotonic() > self._away_until:
@@ -303,7 +318,7 @@ class LiveIndex:
         with storage_errors("create the index"):
             index = Index.create(path, self.models, self.pace)
         try:
-            index_paths(index, self.files, paths, progress=progress)
+            index_paths(index, self.files, paths, labels=self._labels(), progress=progress)
             with index.reading() as catalog:
                 self._last_row_when_built = catalog.last_row()
         except BaseException:

@@ -55,6 +55,7 @@ class Memory:
         self._live = LiveIndex(
             index_path,
             self.files,
+            self.schema_file,
             models,
             pace,
             coordinator or Coordinator(folder),

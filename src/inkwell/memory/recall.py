@@ -5,9 +5,13 @@ from datetime import UTC, datetime
 from typing_extensions import TypedDict
 
 from inkwell.domain import limits
-from inkwell.domain.errors import NotFound
+from inkwell.domain.entry import Properties
+from inkwell.domain.errors import InvalidArgument, NotFound
+from inkwell.domain.request import shown
+from inkwell.domain.sections import Section, sections_named, sections_of
 from inkwell.index.catalog import Catalog, Scope
 from inkwell.index.catalog_tables import Stored
+from inkwell.index.search.passages import SHORT, size_of
 from inkwell.memory.reading import Reading
 from inkwell.memory.relations import Relations, RelationsOf
 from inkwell.memory.replies import compact, cut_to_fit
@@ -18,6 +22,7 @@ from inkwell.store.history import History
 
 # However long an entry's own content is, this much is left for the rest of the reply.
 _ROOM_BESIDE_CONTENT = 8000
+_MOST_SECTIONS = 100
 _LONGEST_PAST_TEXT = 4000
 _MOST_PAST_BYTES = 2_000_000  # more than a reply can show, even of texts that are cut
 
@@ -27,7 +32,14 @@ class _Past(TypedDict, total=False):
     history: Timeline
 
 
-class Recalled(Text, _Past):
+class _Parts(TypedDict, total=False):
+    properties: Properties
+    sections: list[str]
+    section: str
+    complete: bool
+
+
+class Recalled(Text, _Past, _Parts):
     size: int
     last_modified: str
     relations: RelationsOf
@@ -45,18 +57,27 @@ def recall(reading: Reading, request: RecallRequest) -> Recalled:
         successors = sorted(new for old, new in catalog.successions([entry.id]) if old == entry.id)
         text.setdefault("superseded_by", next(iter(successors), chain[-1]))
         past["current_id"] = chain[-1] if catalog.summaries(chain[-1:]) else None
+    parts: _Parts = {"properties": stored.properties} if stored.properties else {}
+    sections = sections_of(entry.content)
+    if sections and size_of(entry.content) > SHORT:
+        parts["sections"] = [section.name for section in sections[:_MOST_SECTIONS]]
+    if request.section:
+        section = _one_section(sections, request.section)
+        text["content"] = entry.content[section.start : section.end].rstrip()
+        parts |= {"section": section.name, "complete": text["content"] == entry.content}
     summary = catalog.summaries([entry.id])[entry.id]
     relations, cut = Relations(catalog, schema, scope).of(summary, request.hops, request.relations_limit)
     reply: Recalled = {
         **text,
         **past,
+        **parts,
         "size": entry.size,
         "last_modified": datetime.fromtimestamp(file.modified if file else 0, UTC).date().isoformat(),
         "relations": relations,
         "relations_truncated": cut,
     }
 
-    own = len(compact(entry.content))
+    own = len(compact([text["content"], parts]))
     allowance = max(0, own + _ROOM_BESIDE_CONTENT - limits.REPLY_CHARS)
     samples = [group["sample"] for group in relations.get("in_digest", {}).values()]
     if request.history:
@@ -92,6 +113,18 @@ def _choose(catalog: Catalog, history: History, entry_id: str, scope: Scope) -> 
             f"Entry {entry_id} was forgotten. `inkwell undo` or the dashboard brings it back.", id=entry_id
         )
     raise not_found(entry_id)
+
+
+def _one_section(sections: list[Section], name: str) -> Section:
+    found = sections_named(sections, name)
+    if len(found) == 1:
+        return found[0]
+    names = [section.name for section in (found or sections)[:_MOST_SECTIONS]]
+    cause = f"Several sections match {shown(name)}" if found else f"The entry has no section {shown(name)}"
+    remedy = (
+        "Pass one of `sections`, or leave section out." if names else "It has no headings: leave section out."
+    )
+    raise InvalidArgument(f"{cause}. {remedy}", argument="section", sections=names)
 
 
 def _fit_history(reply: Recalled, past: Timeline, allowance: int) -> None:

@@ -56,18 +56,22 @@ def index_paths(
     files: EntryFiles,
     paths: Collection[str],
     *,
+    labels: set[str] | None = None,
     anew: bool = False,
     own_write: bool = False,
     progress: Progress = no_progress,
 ) -> None:
     """Read these files and index what is there now. The caller holds the write lock.
 
+    `labels` are the schema's; without them, those that the index has stay.
     For `own_write`, a file that cannot be read back raises OSError, so that no unseen write is acknowledged.
     """
     files.check_present()
     with index.updating() as update:
         if anew:
             update.clear()
+        if labels is not None:
+            update.relabel(labels)
         for done, path in enumerate(index.pace.bulk(paths)):
             if done % 100 == 0:
                 progress("Reading files", done, len(paths))
@@ -100,7 +104,7 @@ def _serve(update: CatalogUpdate, files: EntryFiles, entry_id: str, at_hand: dic
         if decoded and decoded.entry.id == entry_id:
             if stored:
                 update.remove(stored)
-            update.add(decoded.entry, record.path, record.revision, decoded.other_keys)
+            update.add(decoded.entry, record.path, record.revision, decoded.properties)
             return
     if stored:
         update.remove(stored)

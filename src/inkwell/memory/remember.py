@@ -154,6 +154,7 @@ def draft_of(request: AmendRequest, stored: Entry | None, author: str) -> Entry:
         title=_text(request.title, old.title),
         content=_text(request.content, old.content),
         tags=old.tags if request.tags is None else normal_tags(request.tags),
+        asked_as=old.asked_as if request.asked_as is None else request.asked_as,
         type=request.entry_type.lower() or old.type,
         resource=old.resource if request.resource is None else request.resource,
         part_of=old.part_of if request.part_of is None else request.part_of,

@@ -27,6 +27,7 @@ class Named(Titled):
 
 class _OptionalKeys(TypedDict, total=False):
     resource: str
+    asked_as: list[str]
     valid_at: str
     recorded_at: str
     author: str
@@ -75,7 +76,7 @@ def named(schema: Schema, entry: Entry | Summary) -> Named:
 
 def entry_fields(schema: Schema, entry: Entry) -> EntryFields:
     """The frontmatter. As in the file, an optional key without a value is absent."""
-    optional: _OptionalKeys = {}
+    optional: _OptionalKeys = {"asked_as": list(entry.asked_as)} if entry.asked_as else {}
     for key in ("resource", "valid_at", "recorded_at", "author", "supersedes", "superseded_by"):
         if value := getattr(entry, key):
             optional[key] = value if isinstance(value, str) else iso(value)

@@ -72,6 +72,17 @@ def _tags_as_sent(value: object) -> list[str]:
     return _strings(value)
 
 
+def _questions(value: object) -> tuple[str, ...]:
+    # A question may well hold commas, so only lines part those that arrive as one text.
+    if isinstance(value, str) and not (value.lstrip().startswith("[") and value.rstrip().endswith("]")):
+        value = value.split("\n")
+    questions = tuple(dict.fromkeys(filter(None, map(text.one_line, _strings(value)))))
+    _within(len(questions), limits.QUESTIONS, "questions", "Keep those that differ most from its text.")
+    for question in questions:
+        _within(len(question), limits.QUESTION_CHARS, "characters in one question", "Shorten it.")
+    return questions
+
+
 def _id(value: object) -> str:
     entry_id = parse_id(_string(value))
     if entry_id is None:
@@ -144,6 +155,7 @@ Content = Annotated[
 ]
 # As sent: lower-casing would hide a credential from the check, yet leave most of it readable.
 _TagsAsSent = Annotated[tuple[str, ...], BeforeValidator(_tags_as_sent)]
+_Questions = Annotated[tuple[str, ...], BeforeValidator(_questions)]
 _Resource = Annotated[str, _line(limits.RESOURCE_CHARS)]
 
 
@@ -153,6 +165,11 @@ class AmendRequest(Request):
     title: Title = ""
     content: Content = ""
     tags: Annotated[_TagsAsSent | None, CLEARABLE, about("Topics")] = None
+    asked_as: Annotated[
+        _Questions | None,
+        CLEARABLE,
+        about("Up to 5 questions or symptoms that it answers, in other words than its own"),
+    ] = None
     entry_type: Word = ""
     entry_id: Annotated[Id | None, about("The entry to update or supersede")] = None
     force: Annotated[bool, about("Create even if a like entry exists")] = False
@@ -164,7 +181,7 @@ class AmendRequest(Request):
 
     def refuse_secrets(self) -> None:
         refuse_secrets(title=self.title, content=self.content, resource=self.resource or "")
-        refuse_secrets(tags="\n".join(self.tags or ()))
+        refuse_secrets(tags="\n".join(self.tags or ()), asked_as="\n".join(self.asked_as or ()))
 
 
 class RememberRequest(AmendRequest):
@@ -179,6 +196,7 @@ class TimedRequest(Request):
 
 class RecallRequest(TimedRequest):
     entry_id: Id
+    section: Annotated[str, _line(500), about("Only the part under this heading")] = ""
     relations_limit: Annotated[int, _clamp(1, 100), about("Each way, up to 100")] = 20
     hops: Annotated[int, _clamp(1, 2), about("1 or 2")] = 1
     history: Annotated[bool, about("Add its versions and earlier texts")] = False

@@ -13,7 +13,7 @@ from inkwell.store.failures import storage_errors
 from inkwell.store.history import History
 from inkwell.store.schema_file import SchemaFile
 
-_EMBEDDING_BATCH = 256
+_EMBEDDING_BATCH = 128
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +77,7 @@ class Upkeep:
         with self.frozen():
             confirm()
             self._schema_file.save(text)
+        self.reconcile(())  # its labels decide what is searched
 
     def replace_files(self, replace: Callable[[], None]) -> None:
         """Run a change to any number of files under the write lock. Its next holder indexes them."""

@@ -21,20 +21,22 @@ class Rebuilt(TypedDict):
 
 _SEARCH = Tool(
     "Search the team's memory by meaning and keyword. Call this first: before a task, a diagnosis or a design "
-    "choice, and before remember. Ask in plain words or by identifier. Hits are snippets; recall gives the "
-    'whole entry. confidence "low" means the answer is probably not stored.',
+    "choice, and before remember. Ask a whole question, in any language, or give an identifier. Leading hits "
+    "carry text: the whole entry if complete, else the passages that match. Judge by it whether they answer. "
+    'unmatched lists your words that no entry holds. confidence "low" means the answer is probably not stored.',
     typed=True,
     always_loaded=True,
 )
 _RECALL = Tool(
-    "Read one entry whole, with its links both ways. A hub gives a digest of its project. "
+    "Read one entry, or one section of it, with its links both ways. A hub gives a digest of its project. "
     "A replaced version names the current one in current_id.",
     always_loaded=True,
 )
 _REMEMBER = Tool(
     "Store one fact that cannot be rediscovered from code, history or docs. Search first. Keep it short, with "
-    "no credentials. Link as [label](kb://<id>#<type>) or kb://<id>#<type>:<edge>. The same title, type and "
-    "hubs updates that entry; a restated fact is refused with duplicate_of.",
+    "no credentials. Give asked_as: how someone who does not know this yet would ask for it. "
+    "Link as [label](kb://<id>#<type>) or kb://<id>#<type>:<edge>. The same title, type and "
+    "hubs updates that entry; a repeated text is refused with duplicate_of.",
     asks_for=("tags", "entry_type"),
     typed=True,
     always_loaded=True,

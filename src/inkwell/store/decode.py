@@ -2,13 +2,14 @@
 
 import hashlib
 import re
+import textwrap
 import unicodedata
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import PurePosixPath
 
 from inkwell.domain import limits, text
-from inkwell.domain.entry import Entry
+from inkwell.domain.entry import Entry, Properties
 from inkwell.domain.ids import UUID_PATTERN, derived_id, id_from_file, parse_id
 from inkwell.domain.links import blank_code
 from inkwell.domain.times import parse_typed
@@ -23,6 +24,7 @@ KEYS = (
     "type",
     "resource",
     "part_of",
+    "asked_as",
     "valid_at",
     "recorded_at",
     "author",
@@ -45,7 +47,7 @@ _UUID = re.compile(UUID_PATTERN)
 @dataclass(frozen=True, slots=True)
 class Decoded:
     entry: Entry
-    other_keys: tuple[str, ...] = ()  # unknown keys that have a value, in lower case
+    properties: Properties  # those that have a value
     flaw: Unreadable | None = None  # one value could not be read; the entry stands without it
     states_id: bool = True
 
@@ -83,6 +85,7 @@ def decode(data: bytes, path: str) -> Decoded:
         type=values.short_text("type", limits.NAME_CHARS).lower(),
         resource=values.short_text("resource", limits.RESOURCE_CHARS),
         part_of=values.hubs(),
+        asked_as=values.questions(),
         author=values.short_text("author", limits.NAME_CHARS),
         valid_at=values.instant("valid_at"),
         recorded_at=values.instant("recorded_at"),
@@ -92,7 +95,7 @@ def decode(data: bytes, path: str) -> Decoded:
         successor_recorded_at=values.instant("successor_recorded_at"),
         version_chain=values.ids("version_chain"),
     )
-    return Decoded(entry, tuple(values.other_keys), values.flaw, states_id=bool(stated_id))
+    return Decoded(entry, values.properties, values.flaw, states_id=bool(stated_id))
 
 
 def likely_id(data: bytes, path: str) -> str:
@@ -119,13 +122,13 @@ class _Values:
     def __init__(self, front: Frontmatter) -> None:
         self._front = front
         self._fields: dict[str, Field] = {}
-        self.other_keys: list[str] = []
+        self.properties: Properties = {}
         self.flaw: Unreadable | None = None
         for field in front.fields:
             key = known_key(field.key)
             if key is None:
                 if field.value not in ("", []):
-                    self.other_keys.append(text.one_line(field.key).lower())
+                    self.properties[text.one_line(field.key)] = self._as_written(field)
             elif self._fields.setdefault(key, field).value != field.value:
                 raise self._problem(field, f"`{key}` is given twice, with different values. Keep one.")
 
@@ -189,6 +192,19 @@ class _Values:
         self._within(field, len(tags), limits.TAGS, "tags")
         return tags
 
+    def questions(self) -> tuple[str, ...]:
+        field = self._fields.get("asked_as")
+        if field is None:
+            return ()
+        # A question may well hold commas, so only lines part them.
+        typed = field.value.split("\n") if isinstance(field.value, str) and self.text("asked_as") else None
+        written = dict.fromkeys(filter(None, map(text.one_line, typed or self._items("asked_as"))))
+        questions = [one for one in written if self._fits("asked_as", one, limits.QUESTION_CHARS)]
+        if len(questions) > limits.QUESTIONS:
+            reason = f"Only the first {limits.QUESTIONS} questions of `asked_as` count. Drop the others."
+            self.flaw = self.flaw or self._problem(field, reason)
+        return tuple(questions[: limits.QUESTIONS])
+
     def instant(self, key: str) -> datetime | None:
         written = self.text(key)
         try:
@@ -198,6 +214,15 @@ class _Values:
             reason = f"`{key}` was left out: {cause}. Write it as 2026-03-14 or 2026-03-14T09:30:00Z."
             self.flaw = self.flaw or self._problem(self._fields[key], reason)
             return None
+
+    def _as_written(self, field: Field) -> str | list[str]:
+        if field.value is None:  # nested, which stays YAML
+            line_start = self._front.source.rfind("\n", 0, field.value_start) + 1
+            indented = (
+                " " * (field.value_start - line_start) + self._front.source[field.value_start : field.end]
+            )
+            return textwrap.dedent(indented).strip()
+        return text.clean(field.value) if isinstance(field.value, str) else list(map(text.clean, field.value))
 
     def _items(self, key: str) -> list[str]:
         field = self._fields.get(key)

@@ -81,6 +81,8 @@ def _blocks(front: Frontmatter) -> list[tuple[str | None, str]]:
 
 def _line(key: str, entry: Entry) -> str:
     value = getattr(entry, key)
+    if key == "asked_as":
+        return "".join([f"{key}:\n", *(f"  - {_scalar(question)}\n" for question in value)]) if value else ""
     if isinstance(value, tuple):
         return f"{key}: [{', '.join(map(_scalar, value))}]\n" if value or key == "tags" else ""
     if isinstance(value, datetime):

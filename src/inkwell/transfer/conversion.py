@@ -17,6 +17,7 @@ from inkwell.transfer.landing import Incoming, holds_a_secret
 from inkwell.transfer.linking import Linker, Names
 from inkwell.transfer.notes import Note, kept_tags
 from inkwell.transfer.report import Report
+from inkwell.transfer.source_path import with_source_path
 
 
 def storable(notes: list[Note], memory: Memory, report: Report) -> list[Note]:
@@ -55,6 +56,7 @@ def convert(
         path = f"{entry.id}.md"
         try:
             data = encode(entry, note.original.encode() or None, path)
+            data = with_source_path(data, note.source_path)
         except (InvalidArgument, Unreadable) as error:
             cause = str(error).partition("by hand. ")[2] or str(error)
             report.leave(note.where, "unreadable", f"It cannot be stored as an entry. {cause}")

@@ -20,6 +20,7 @@ from inkwell.store.durable import Step
 from inkwell.store.entry_files import FileContents
 from inkwell.store.ledger import FROM_ARCHIVE, Ledger, Receipt
 from inkwell.transfer.report import Report
+from inkwell.transfer.source_path import without_source_path
 
 _BATCH = 250
 _TAKEN = ("created", "updated", "unchanged")
@@ -157,9 +158,14 @@ class Landing:
         untouched = last and last.revision == stored.revision and not retired_here
         if stored.revision == revision_of(file.data) or (not untouched and stored.entry == item.entry):
             return _Verdict(item, "unchanged", self._missing_history(item))
-        if untouched and last and _only_loses_links(last, item.receipt, stored.entry, item.entry):
-            return _Verdict(replace(item, receipt=item.receipt._replace(revision=last.revision)), "unchanged")
         old = self._read(stored.path) if untouched else None
+        only_moved = old and without_source_path(old) == without_source_path(file.data)
+        if (
+            untouched
+            and last
+            and (only_moved or _only_loses_links(last, item.receipt, stored.entry, item.entry))
+        ):
+            return _Verdict(replace(item, receipt=item.receipt._replace(revision=last.revision)), "unchanged")
         if old is None:
             return _Verdict(item, "edited_here" if stored.current else "superseded_here")
         past = self.memory.history.texts(stored.entry.id) if item.receipt.source == FROM_ARCHIVE else []

@@ -13,7 +13,9 @@ from inkwell.domain import limits
 from inkwell.domain.entry import Entry
 from inkwell.domain.ids import parse_id
 from inkwell.domain.links import blank_code
+from inkwell.domain.secrets import redact
 from inkwell.domain.text import body, one_line, split_list
+from inkwell.index.documents import SOURCE_PATH
 from inkwell.store.decode import decode, known_key
 from inkwell.store.encoding import Unreadable, decode_text
 from inkwell.store.frontmatter import Field, Frontmatter, split_frontmatter
@@ -72,6 +74,8 @@ def read_note(data: bytes, path: str, report: Report) -> Note:
     note.names = [name for key in ("aliases", "alias", "permalink", "name", "id") for name in keys.items(key)]
     note.references = {key: names for key in _REFERENCE_KEYS if (names := keys.names(key))}
     note.relations = keys.relations()
+    if not own_id and _squeezed(SOURCE_PATH) not in keys.fields and redact(key) == key:
+        note.source_path = key
     if name := record_name(stem):
         note.names.append(name)
         if successor := successor_of(f"{front.source}\n{prose}"):

@@ -34,6 +34,7 @@ class Note:
     relations: list[Relation] = field(default_factory=list)
     references: dict[str, list[str]] = field(default_factory=dict)  # part_of and the like, by name
     raw: str = ""  # more of the source for the secret check, before tags and types lose their case
+    source_path: str = ""  # to be kept in the entry, whose own file is named after its id
     is_markdown: bool = False
     named: bool = True  # False if its key is made of its text, and so must not outlive a purge
     modified: float | None = None

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from inkwell.index.models.vectors import Vectors
+from inkwell.index.models.vectors import Vectors, unit
 
 Embed = Callable[[Sequence[str]], Vectors]
 
+# A model that knows no English tells these pairs apart poorly, which must not inflate its scores.
+_LEAST_RELATED = 0.35
 _ANSWERS = (
     ("How long should bread dough rest?", "Let the dough rise for two hours before baking the loaf."),
     ("When does the museum open?", "The gallery opens to visitors at nine every morning."),
@@ -34,34 +36,37 @@ _SYNONYMS = (
     ("street", "road"),
     ("job", "work"),
 )
+PROBES = [text for pair in _ANSWERS[:3] for text in pair]
 
 
 @dataclass(frozen=True, slots=True)
-class Scale:
+class Calibration:
+    centre: Vectors  # what all the model's vectors have in common
+    related: float  # the cosine of a question and its answer, once the centre is taken from both
+
+
+def calibrate(embed_questions: Embed, embed_answers: Embed) -> Calibration:
+    questions, answers = zip(*_ANSWERS, strict=True)
+    asked, answered = embed_questions(questions), embed_answers(answers)
+    centre = (asked.mean(axis=0) + answered.mean(axis=0)) / 2
+    related = float((unit(asked - centre) * unit(answered - centre)).sum(axis=1).mean())
+    return Calibration(centre, round(max(related, _LEAST_RELATED), 2))
+
+
+@dataclass(frozen=True, slots=True)
+class WordScale:
     unrelated: float
-    related: float
+    synonymous: float
+
+    @classmethod
+    def of(cls, embed: Embed) -> "WordScale":
+        left, right = zip(*_SYNONYMS, strict=True)
+        cosines = embed(left) @ embed(right).T
+        paired = np.eye(len(_SYNONYMS), dtype=bool)
+        unrelated = round(min(float(cosines[~paired].mean()), 0.95), 3)
+        least = unrelated + _LEAST_RELATED * (1 - unrelated)
+        return cls(unrelated, round(max(float(cosines[paired].mean()), least), 3))
 
     def __call__(self, cosines: NDArray[np.floating]) -> NDArray[np.float64]:
-        """0 for a typical unrelated pair, 1 for a typical related one."""
-        return (np.asarray(cosines, np.float64) - self.unrelated) / (self.related - self.unrelated)
-
-    def sameness(self, cosines: NDArray[np.floating]) -> NDArray[np.float64]:
-        """0 for a typical unrelated pair, 1 for equal texts."""
-        return Scale(self.unrelated, 1.0)(cosines)
-
-
-def sentence_scale(embed_questions: Embed, embed_answers: Embed) -> Scale:
-    return _measure(_ANSWERS, embed_questions, embed_answers)
-
-
-def word_scale(embed: Embed) -> Scale:
-    return _measure(_SYNONYMS, embed, embed)
-
-
-def _measure(pairs: Sequence[tuple[str, str]], embed_left: Embed, embed_right: Embed) -> Scale:
-    left, right = zip(*pairs, strict=True)
-    cosines = embed_left(left) @ embed_right(right).T
-    paired = np.eye(len(pairs), dtype=bool)
-    unrelated = round(min(float(cosines[~paired].mean()), 0.95), 3)
-    # A model that knows no English tells these pairs apart poorly, which must not inflate its scores.
-    return Scale(unrelated, round(max(float(cosines[paired].mean()), unrelated + 0.35 * (1 - unrelated)), 3))
+        """0 for a typical unrelated pair, 1 for typical synonyms."""
+        return (np.asarray(cosines, np.float64) - self.unrelated) / (self.synonymous - self.unrelated)

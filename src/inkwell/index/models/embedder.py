@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from inkwell.index.models.calibration import Scale
+from inkwell.index.models.calibration import Calibration
 from inkwell.index.models.lexicon import Lexicon
 from inkwell.index.models.vectors import Vectors
 
@@ -12,7 +12,7 @@ class Embedder(Protocol):
     name: str
     identity: str  # equal only for models that give equal vectors
     width: int
-    scale: Scale
+    calibration: Calibration
     lexicon: Lexicon | None  # only where a word has a vector of its own, whatever its neighbours
 
     def embed(self, passages: Sequence[str]) -> Vectors:

@@ -8,7 +8,7 @@ from itertools import repeat
 import numpy as np
 from numpy.typing import NDArray
 
-from inkwell.index.models.calibration import Embed, word_scale
+from inkwell.index.models.calibration import Embed, WordScale
 from inkwell.index.models.vectors import inverse_lengths, quantize
 
 _CAPACITY = 40_000  # words
@@ -24,7 +24,7 @@ class Lexicon:
 
     def __init__(self, embed: Embed, width: int) -> None:
         self._embed = embed
-        self._scale = word_scale(embed)
+        self._scale = WordScale.of(embed)
         self._lock = threading.Lock()
         self._places = {b"": 0}  # no word, with a vector of zeros
         self._table = np.zeros((_CAPACITY, width), np.int8)

@@ -4,26 +4,33 @@ import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from weakref import WeakValueDictionary
 
 from inkwell.domain.text import excerpt
 from inkwell.index.models.embedder import Embedder
-from inkwell.index.models.files import ModelFiles, download, local_files
+from inkwell.index.models.files import ModelFiles, local_files
 
 log = logging.getLogger(__name__)
+download_log = log.getChild("download")  # which even a quiet command shows
+
+_LOADING = "the embedding model is still loading"
+_MEGABYTE = 1_000_000
 
 
 class ModelLoader:
-    """One a process, shared by all its bases."""
+    """One a process, shared by all its memories."""
 
     def __init__(self, names: str) -> None:
         listed = [name.strip() for name in names.split(",")]
         self._names = [name for name in listed if name and name.lower() != "none"]
         self._embedder: Embedder | None = None
-        self._status = "the embedding model is still loading"
+        self._status = _LOADING if self._names else "embeddings are turned off (--embedding-model none)"
         self._started = threading.Lock()
         self._settled = threading.Event()
-        if not self._names:
-            self._status = "embeddings are turned off (--embedding-model none)"
+        self._logged_tenth: tuple[int, int] | None = None
+        self._former: WeakValueDictionary[str, Embedder] = WeakValueDictionary()
+        self._loading_former = threading.Lock()
 
     @property
     def embedder(self) -> Embedder | None:
@@ -43,6 +50,15 @@ class ModelLoader:
         self._settled.wait(timeout)
         return self._embedder
 
+    def former(self, name: str, identity: str) -> Embedder | None:
+        """The model that made a memory's vectors, if it is still at hand. It stays loaded while it is held."""
+        with self._loading_former, _logging_failure(name):
+            embedder = self._former.get(identity)
+            if not embedder and (files := local_files(name)) and files.identity() == identity:
+                embedder = self._former[identity] = _open(name, files)
+            return embedder
+        return None
+
     def _load(self) -> None:
         """The best model at hand serves at once. If a better one can be downloaded, it takes over."""
         try:
@@ -55,7 +71,7 @@ class ModelLoader:
                     absent.append(name)
             for name in absent:
                 with _logging_failure(name):
-                    self._use(_open(name, download(name)))
+                    self._use(_open(name, self._download(name)))
                     break
             if not self._names:
                 log.info("Keyword search only: %s", self._status)
@@ -65,9 +81,24 @@ class ModelLoader:
         finally:
             self._settled.set()
 
+    def _download(self, name: str) -> ModelFiles:
+        from inkwell.index.models.hub import download  # late, as a cached model needs no client
+
+        try:
+            return download(name, partial(self._show_progress, name))
+        finally:
+            self._status = _LOADING
+
+    def _show_progress(self, name: str, done: int, total: int) -> None:
+        amount = f"{done // _MEGABYTE} of {total // _MEGABYTE} MB"
+        self._status = f"the embedding model is being downloaded: {amount}"
+        if (tenth := (total, done * 10 // total)) != self._logged_tenth and total >= 20 * _MEGABYTE:
+            self._logged_tenth = tenth
+            download_log.info("Downloading %s: %s", name, amount)
+
     def _use(self, embedder: Embedder) -> None:
         log.info("Searching by meaning with %s", embedder.name)
-        self._embedder = embedder
+        self._embedder = self._former[embedder.identity] = embedder
         self._settled.set()
 
 
@@ -80,10 +111,10 @@ def _logging_failure(name: str) -> Iterator[None]:
 
 
 def _open(name: str, files: ModelFiles) -> Embedder:
-    if files.weights.suffix == ".onnx":
-        from inkwell.index.models.encoder import OnnxEmbedder
+    if files.is_static:
+        from inkwell.index.models.static import StaticEmbedder
 
-        return OnnxEmbedder(name, files)
-    from inkwell.index.models.static import StaticEmbedder
+        return StaticEmbedder(name, files)
+    from inkwell.index.models.encoder import Encoder
 
-    return StaticEmbedder(name, files)
+    return Encoder(name, files)

@@ -1,35 +1,32 @@
 """Model2Vec models: a text's vector is the mean of its tokens' vectors."""
 
-import json
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from model2vec import StaticModel
 from model2vec.base import DEFAULT_MAX_LENGTH
-from numpy.typing import NDArray
 
-from inkwell.index.models.calibration import sentence_scale
+from inkwell.index.models.calibration import calibrate
 from inkwell.index.models.files import ModelFiles, UnusableModel
 from inkwell.index.models.lexicon import Lexicon
+from inkwell.index.models.tensors import read_tensors
 from inkwell.index.models.tokens import LibraryTokens, familiarity, without_cache
-from inkwell.index.models.unigram import LeanModel, LeanUnigram
+from inkwell.index.models.unigram import LeanUnigram
 from inkwell.index.models.vectors import Vectors, unit
-
-_DTYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "I64": "<i8", "I32": "<i4", "I16": "<i2", "I8": "i1"}
 
 
 class StaticEmbedder:
     def __init__(self, name: str, files: ModelFiles) -> None:
         self.name = name
         self.identity = files.identity()
-        tensors = _map_tensors(files.weights)
+        # `from_pretrained` would copy all the weights.
+        tensors = {name: tensor.mapped() for name, tensor in read_tensors(files.weights).items()}
         table = tensors.get("embeddings", tensors.get("embedding.weight"))
         if table is None or table.ndim != 2:
             raise UnusableModel(f"{files.weights.name} holds no table of token vectors")
-        lean = LeanUnigram.read(files.tokenizer, DEFAULT_MAX_LENGTH)
+        lean = LeanUnigram.read(files.tokenizer, DEFAULT_MAX_LENGTH, markers=False)
         self._tokens = tokens = lean or LibraryTokens(files.tokenizer, DEFAULT_MAX_LENGTH, markers=False)
         mapping = tensors.get("mapping", np.arange(len(table)))
         if len(mapping) < tokens.count:
@@ -37,11 +34,11 @@ class StaticEmbedder:
         if table.dtype == np.float16 and not lean:  # model2vec would round its answers to the table's type
             table = table.astype(np.float32)
         weights = tensors["weights"].astype(np.float32) if "weights" in tensors else None
-        kind = partial(LeanModel, lean) if lean else StaticModel
+        kind = partial(_LeanModel, lean) if lean else StaticModel
         self._model = kind(table, tokens.tokenizer, weights=weights, token_mapping=mapping)
         tokens.tokenizer = without_cache(self._model.tokenizer)  # which is a copy, and one is enough
         self.width = self._model.dim
-        self.scale = sentence_scale(self.embed, self.embed)
+        self.calibration = calibrate(self.embed, self.embed)
         self.lexicon: Lexicon | None = Lexicon(self.embed, self.width)
 
     def embed(self, passages: Sequence[str]) -> Vectors:
@@ -54,16 +51,12 @@ class StaticEmbedder:
         return familiarity(self._tokens, text)
 
 
-def _map_tensors(path: Path) -> dict[str, NDArray[Any]]:
-    """`from_pretrained` would copy all the weights. Mapped, only rows in use are read, and processes share them."""
-    data = np.memmap(path, mode="r")
-    start = 8 + int.from_bytes(data[:8], "little")
-    tensors = {}
-    for name, tensor in json.loads(bytes(data[8:start])).items():
-        if name == "__metadata__":
-            continue
-        if tensor["dtype"] not in _DTYPES:
-            raise UnusableModel(f"its {tensor['dtype']} weights are not supported")
-        offset = start + tensor["data_offsets"][0]
-        tensors[name] = np.ndarray(tensor["shape"], _DTYPES[tensor["dtype"]], data, offset)
-    return tensors
+class _LeanModel(StaticModel):
+    def __init__(self, lean: LeanUnigram, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._lean = lean
+
+    def encode(self, sentences: Sequence[str], **_: Any) -> Any:
+        known = ([id_ for id_ in ids if id_ != self._lean.unknown] for ids in self._lean.ids(sentences))
+        sums = [self._encode_helper(np.array(ids, int)).sum(axis=0, dtype=np.float32) for ids in known]
+        return np.reshape(sums, (-1, self.dim))

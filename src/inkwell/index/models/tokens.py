@@ -1,5 +1,6 @@
 """A model's tokenizer."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
@@ -8,6 +9,8 @@ from tokenizers import Tokenizer
 
 _UNKNOWN_SPELLINGS = ("[UNK]", "<unk>")
 _SAMPLE = 200  # characters
+_SPELLED, _KNOWN = 2.0, 3.5  # letters a token
+_WIDE = re.compile("[\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3]")
 
 
 class Tokens(Protocol):
@@ -42,11 +45,13 @@ def without_cache(tokenizer: Tokenizer) -> Tokenizer:
 
 
 def familiarity(tokens: Tokens, text: str) -> float:
-    """A token covers about four bytes of a language the model was made for, two of one it spells out."""
+    """A token covers about four letters of a language the model was made for, two of one it spells out."""
     sample = text[:_SAMPLE].strip()
     ids, markers = tokens.ids([sample, ""])
     count = len(ids) - len(markers)
     if count <= 0:
         return 0.0
-    bytes_per_token = len(sample.encode()) / count * (1 - ids.count(tokens.unknown) / count)
-    return min(1.0, max(0.0, (bytes_per_token - 2) / 2))
+    # A Han character, kana or Hangul syllable says as much as a few letters.
+    letters = (len(sample) + 1 + 2 * len(_WIDE.findall(sample))) * (1 - ids.count(tokens.unknown) / count)
+    letters_per_token = (letters + _KNOWN) / (count + 1)  # one short word says little either way
+    return min(1.0, max(0.0, (letters_per_token - _SPELLED) / (_KNOWN - _SPELLED)))

@@ -1,6 +1,6 @@
-"""A lean Unigram tokenizer, for the vocabularies of multilingual static models.
+"""A lean Unigram tokenizer, for the vocabularies of multilingual models.
 
-model2vec's own keeps such a vocabulary in a trie of over a kilobyte a token, and stalls every thread while it
+That of `tokenizers` keeps such a vocabulary in a trie of over a kilobyte a token, and stalls every thread while it
 builds it (figures in docs/benchmarks.md). This gives the same ids from a dictionary.
 """
 
@@ -12,8 +12,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-from model2vec import StaticModel
 from tokenizers import Tokenizer
 
 _SPACE = "▁"
@@ -23,20 +21,19 @@ _WORDS_KEPT = 30_000
 
 class LeanUnigram:
     @classmethod
-    def read(cls, path: Path, most: int) -> Self | None:
+    def read(cls, path: Path, most: int, *, markers: bool) -> Self | None:
         """None for a tokenizer of any other kind."""
         if b'"Unigram"' not in (data := path.read_bytes()):
             return None
         model = (definition := json.loads(data))["model"]
         suits = model.get("type") == "Unigram" and model.get("unk_id") is not None
         plain = all(token["special"] for token in definition.get("added_tokens") or ())
-        return cls(definition, most) if suits and plain and not model.get("byte_fallback") else None
+        return cls(definition, most, markers) if suits and plain and not model.get("byte_fallback") else None
 
-    def __init__(self, definition: dict[str, Any], most: int) -> None:
+    def __init__(self, definition: dict[str, Any], most: int, markers: bool = False) -> None:
         vocabulary = definition["model"]["vocab"]
         self.count = len(vocabulary)
         self.unknown: int = definition["model"]["unk_id"]
-        self._most = most
         self._ids = {piece: id_ for id_, (piece, _) in enumerate(vocabulary)}
         self._scores = array("d", (score for _, score in vocabulary))
         self._unknown_score = min(self._scores) - _UNKNOWN_PENALTY
@@ -56,9 +53,14 @@ class LeanUnigram:
         bare = {"model": {"type": "Unigram", "unk_id": 0, "vocab": [["<unk>", 0.0]]}, "added_tokens": []}
         self.tokenizer = steps = Tokenizer.from_str(json.dumps(definition | bare))
         self._normalizer, self._pre_tokenizer = steps.normalizer, steps.pre_tokenizer
+        steps.no_padding()
+        marked = steps.encode("a", add_special_tokens=markers)
+        self._opening = marked.ids[: marked.special_tokens_mask.index(0)]
+        self._closing = marked.ids[len(marked.ids) - marked.special_tokens_mask[::-1].index(0) :]
+        self._most = most - len(self._opening) - len(self._closing)
 
     def ids(self, texts: Sequence[str]) -> list[list[int]]:
-        return [self._encode(text)[: self._most] for text in texts]
+        return [self._opening + self._encode(text)[: self._most] + self._closing for text in texts]
 
     def _encode(self, text: str) -> list[int]:
         if self._normalizer:
@@ -114,14 +116,3 @@ class LeanUnigram:
             if id_ != self.unknown or ids[-1:] != [id_]:  # a run of unknown characters is one token
                 ids.append(id_)
         return ids[::-1]
-
-
-class LeanModel(StaticModel):
-    def __init__(self, lean: LeanUnigram, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        self._lean = lean
-
-    def encode(self, sentences: Sequence[str], **_: Any) -> Any:
-        known = ([id_ for id_ in ids if id_ != self._lean.unknown] for ids in self._lean.ids(sentences))
-        sums = [self._encode_helper(np.array(ids, int)).sum(axis=0, dtype=np.float32) for ids in known]
-        return np.reshape(sums, (-1, self.dim))

@@ -10,6 +10,7 @@ from functools import lru_cache
 import Stemmer
 
 from inkwell.domain.text import normalize
+from inkwell.index.search.irregular import PLAIN_FORMS
 
 TERM_PUNCTUATION = "-_./:+#@"
 
@@ -76,6 +77,14 @@ def is_unspaced(term: str) -> bool:
 def spellings(text: str) -> list[tuple[str, str]]:
     """The terms in order, each with the word that it was made from."""
     return [(_term(word), word) for piece in text.split() for word in _words(piece)]
+
+
+def spelled_words(text: str) -> list[str]:
+    """The words as typed: an identifier whole, and a run of a script without spaces whole."""
+    return [
+        word[0]
+        for word in _WORD.finditer(_APOSTROPHE.sub("", _OPTIONAL_MARKS.sub("", normalize("NFKC", text))))
+    ]
 
 
 def _term(word: str) -> str:
@@ -145,6 +154,7 @@ def _stem(word: str) -> str:
         return word
     if language == "english":
         word = _unaccented(word)
+        word = PLAIN_FORMS.get(word, word)
     with _stemming:
         stem: str = _stemmer(language).stemWord(word)
     return _unaccented(stem) or word

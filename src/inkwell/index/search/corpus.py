@@ -11,7 +11,17 @@ Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Scores = NDArray[np.float64]
 
-_COLUMNS = ("row", "id_order", "digest", "current", "title_end", "labels_end", "body_end")
+_COLUMNS = (
+    "row",
+    "id_order",
+    "digest",
+    "current",
+    "title_end",
+    "head_end",
+    "body_end",
+    "passage_count",
+    "day",
+)
 
 
 def integers(listed: str | None) -> Ints:
@@ -30,8 +40,10 @@ class Corpus:
         self.digests: Ints = columns[2]
         self.current: Mask = columns[3].astype(bool)
         self.title_end: Ints = columns[4]
-        self.labels_end: Ints = columns[5]
+        self.head_end: Ints = columns[5]
         self.body_end: Ints = columns[6]
+        self.passage_counts: Ints = columns[7]
+        self.days: Ints = columns[8]  # of valid_at, as ordinals; 0 for none
         self.size = len(self.rows)
         self.last_row = int(self.rows[-1]) if self.size else 0
         self.current_count = int(np.count_nonzero(self.current))
@@ -56,6 +68,12 @@ class Corpus:
     def relative_length(self) -> Scores:
         average = self.body_end[self.current].mean() if self.current_count else 1.0
         return self.body_end / max(average, 1.0)
+
+    @cached_property
+    def passage_length(self) -> float:
+        """The average, in terms, of a passage together with its entry's head."""
+        terms = self.body_end + self.head_end * (self.passage_counts - 1)
+        return max(1.0, terms[self.current].sum() / max(self.passage_counts[self.current].sum(), 1))
 
     @cached_property
     def term_count(self) -> int:

@@ -15,6 +15,8 @@ FILLERS = frozenset(
 FUNCTION_WORDS = FILLERS | frozenset(
     terms(
         """from or but if he she they me us him her them his their what who whom whose when where why how
-        can could may might shall should will would done here about into than then too very just any some"""
+        can could may might shall should will would done here about into than then too very just any some
+        don't doesn't didn't isn't aren't wasn't can't won't"""
     )
 )
+DEGREES = frozenset(terms("long many much often"))  # these too, after "how"

@@ -1,20 +1,29 @@
 """The search index of one memory."""
 
 import sqlite3
+from collections import deque
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import ClassVar
+
+import numpy as np
 
 from inkwell.index.database import Database
 from inkwell.index.models import ModelLoader
+from inkwell.index.models.vectors import unit
 from inkwell.index.search import tables
 from inkwell.index.search.claims import Claims
+from inkwell.index.search.matrix import VectorView
 from inkwell.index.search.neighbours import likely_duplicates, neighbours
-from inkwell.index.search.passages import Source, embed
-from inkwell.index.search.prose import searchable
-from inkwell.index.search.ranking import rank
+from inkwell.index.search.ranking import Weights
 from inkwell.index.search.records import Document, Neighbour, Ranking
+from inkwell.index.search.searching import search
 from inkwell.index.search.snapshot import Caches, Snapshot
+from inkwell.index.search.sources import Source, embed
+
+_DRAFTS_KEPT = 8
+_FEW_WAITING = 20  # entries without vectors, which a moment will see to
 
 
 class SearchIndex:
@@ -28,63 +37,110 @@ class SearchIndex:
         self._models = models
         self._caches = Caches()
         self._claims = Claims()
-        # Its vectors by model and digest, for when it comes to be stored.
-        self._last_draft: dict[str, dict[int, bytes]] = {}
+        # By model and digest, for when they come to be stored.
+        self._drafts: deque[tuple[str, int, bytes]] = deque(maxlen=_DRAFTS_KEPT)
+        self._bridged_to = ""
 
     def update(self, db: sqlite3.Connection, removed: Sequence[int], added: Sequence[Document]) -> None:
         """Rows never change and are never reused: an edited entry is a removal and a new, higher row."""
         tables.update(db, removed, added)
 
+    labels = staticmethod(tables.labels)
+    set_labels = staticmethod(tables.set_labels)
+
     def scrub(self, db: sqlite3.Connection) -> None:
         """Leaves no trace of removed text in the search tables."""
         tables.scrub(db)
 
-    def search(self, db: sqlite3.Connection, query: str, rows: Sequence[int] | None, limit: int) -> Ranking:
-        """`rows` are those that pass the caller's filters; None stands for all current entries."""
-        status = self._models.status
-        snapshot = self._snapshot(db)
-        hits, confident = rank(snapshot, query, rows, limit)
-        return Ranking(hits, confident, "" if snapshot.vectors else status)
+    def search(
+        self,
+        db: sqlite3.Connection,
+        query: str,
+        rows: Sequence[int] | None,
+        limit: int,
+        first: Sequence[int] = (),
+        weights: Weights | None = None,
+    ) -> Ranking:
+        """`rows` are those that pass the caller's filters; None stands for all current entries.
+
+        `first` are rows that the caller has named outright. `weights` replace the model's, for an ablation.
+        """
+        status, snapshot = self._models.status, self._snapshot(db)
+        ranking = search(snapshot, query, rows, limit, first, weights)
+        if not snapshot.vectors:
+            return replace(ranking, degraded=status)
+        waiting, size = len(snapshot.vectors.missing), snapshot.corpus.size
+        if waiting > max(_FEW_WAITING, size // 10):
+            return replace(
+                ranking, degraded=f"{waiting} of {size} entries are found by keyword only, for now"
+            )
+        return ranking
 
     def neighbours(self, db: sqlite3.Connection, draft: Document) -> list[Neighbour]:
         """Current entries that are like the draft, best first."""
-        snapshot, source, passages = self._snapshot(db), tables.source_of(draft), None
+        snapshot, source, vector = self._snapshot(db), Source.of(draft), None
         if snapshot.vectors:
-            (passages,) = embed(snapshot.vectors.embedder, [source])
-            self._last_draft = {snapshot.vectors.embedder.identity: {source.digest(): passages}}
-        return neighbours(snapshot, draft, source, passages)
+            embedder, opening = snapshot.vectors.embedder, source.opening()
+            (stored,) = embed(embedder, [opening])
+            self._drafts.append((embedder.identity, opening.digest(), stored))
+            vector = unit(np.frombuffer(stored, np.int8, embedder.width).astype(np.float32))
+        return neighbours(snapshot, draft, vector)
 
     def likely_duplicates(self, db: sqlite3.Connection) -> list[tuple[int, int]]:
         return likely_duplicates(self._snapshot(db))
 
     def pending(self, db: sqlite3.Connection) -> int:
         """How many entries lack vectors for the loaded model."""
-        vectors = self._snapshot(db).vectors
-        return len(vectors.missing()) if vectors else 0
+        vectors = self._snapshot(db).wanted_vectors
+        return len(vectors.missing) if vectors else 0
 
     def embed_pending(self, most: int) -> int:
-        """Embeds up to `most` entries, newest first, and returns how many."""
+        """Embeds entries of up to `most` passages in all, but at least one, newest first. Returns how many."""
         if not self._models.embedder:
             return 0
         with ExitStack() as claim:
             with self._database.read() as db:
                 snapshot = self._snapshot(db)
-                if not snapshot.vectors or not len(missing := snapshot.vectors.missing()[::-1]):
+                if not (vectors := self._to_fill(snapshot, most)):
                     return 0
-                embedder, digests = snapshot.vectors.embedder, snapshot.corpus.digests
-                drafted = self._last_draft.get(embedder.identity, {})
+                embedder, digests, missing = vectors.embedder, snapshot.corpus.digests, vectors.missing[::-1]
+                drafted = {
+                    digest: one for model, digest, one in list(self._drafts) if model == embedder.identity
+                }
                 slots = missing[claim.enter_context(self._claims.some(digests[missing], most, drafted))]
+                # Each batch is stored by itself, so that a short session keeps what it has done.
+                slots = slots[
+                    : max(1, snapshot.corpus.passage_counts[slots].cumsum().searchsorted(most, "right"))
+                ]
                 texts = snapshot.texts(slots)
             sources = {
-                digest: Source(text.hub_titles, text.title, text.tags, searchable(text.content))
+                digest: Source(text.heading, text.content, text.asked_as)
                 for digest, text in zip(digests[slots].tolist(), texts, strict=True)
             }
             ready = {digest: passages for digest, passages in drafted.items() if sources.pop(digest, None)}
             if sources:
                 ready.update(zip(sources, embed(embedder, list(sources.values())), strict=True))
             with self._database.write() as db:
-                tables.store_vectors(db, embedder.identity, ready)
+                tables.store_vectors(db, embedder, ready)
         return len(slots)
+
+    def _to_fill(self, snapshot: Snapshot, most: int) -> VectorView | None:
+        serving, wanted = snapshot.vectors, snapshot.wanted_vectors
+        if not serving or not wanted or not len(wanted.missing):
+            return None
+        if serving is wanted and self._bridged_to != wanted.embedder.identity and len(wanted.missing) > most:
+            self._bridged_to = wanted.embedder.identity
+            self._find_former_model(snapshot, wanted)
+        # While the former model serves, it keeps up with what is written.
+        return serving if 0 < len(serving.missing) <= most else wanted
+
+    def _find_former_model(self, snapshot: Snapshot, wanted: VectorView) -> None:
+        embedded = snapshot.corpus.size - len(wanted.missing)
+        for name, identity, count in tables.models_with_vectors(snapshot.db):
+            fuller = identity != wanted.embedder.identity and count > embedded
+            if fuller and (former := self._models.former(name, identity)):
+                self._caches.bridge_with(former)
+                return
 
     def _snapshot(self, db: sqlite3.Connection) -> Snapshot:
         return self._caches.snapshot(db, self._models.embedder)

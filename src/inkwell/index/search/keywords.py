@@ -5,17 +5,27 @@ from dataclasses import dataclass
 import numpy as np
 
 from inkwell.index.search.corpus import Corpus, Ints, Mask, Scores
-from inkwell.index.search.postings import OFFSET_BITS
+from inkwell.index.search.pool import Pool
+from inkwell.index.search.postings import OFFSET_BITS, OFFSET_MASK, TITLE_COUNTS, saturated
 from inkwell.index.search.query import Query
 
 _WINDOW = 40  # terms
 _PRECISION = 1 << 20  # weights are added as whole numbers, so that no sum depends on the order of rows
+_HEAD_COUNTS = 1.25  # a tag or a question was chosen, where the text may only mention the word
+_ALSO_IN_TITLE = 0.3  # such a word chose the entry, and says little of which passage answers
+
+
+@dataclass(frozen=True, slots=True)
+class InPassages:
+    with_head: Scores  # BM25 of each passage together with its entry's title, tags and questions
+    alone: Scores
+    lengths: Ints
 
 
 @dataclass(frozen=True, slots=True)
 class Proximity:
     present: Mask  # by term and entry
-    window: Scores  # the most of the query that one stretch of the entry holds
+    window: Scores  # the most of the query that the entry's head and one stretch of its text hold
     phrase: Scores  # the query's neighbouring terms that are neighbours in the entry too
 
 
@@ -34,17 +44,47 @@ def bm25(corpus: Corpus, query: Query) -> Scores:
     return scores
 
 
-def exact(corpus: Corpus, query: Query) -> Scores:
-    """The query's terms among each entry's tags, hubs and, for less, title."""
-    scores = np.zeros(corpus.size)
-    for term in query.terms:
-        main = term.forms[0]
-        scores[main.postings.slots] += main.worth * main.postings.prominence
-    return scores
+def in_passages(corpus: Corpus, pool: Pool, query: Query) -> InPassages:
+    slots, owners = pool.slots, pool.owners
+    head_end = corpus.head_end[slots]
+    starts = np.where(pool.numbers, np.roll(pool.ends, 1), head_end[owners])
+    lengths = pool.ends - starts
+    if not query.terms:
+        return InPassages(np.zeros(len(owners)), np.zeros(len(owners)), lengths)
+    forms = [form for term in query.terms for form in term.forms]
+    origin = corpus.rows[slots] << OFFSET_BITS
+    edges = [
+        origin,
+        origin + corpus.title_end[slots],
+        origin + head_end,
+        origin[owners] + starts,
+        origin[owners] + pool.ends,
+    ]
+    wanted = np.concatenate(edges)
+    passed = np.array([form.postings.places.searchsorted(wanted) for form in forms], np.float64)
+    at_origin, past_title, past_head, before, after = np.split(
+        passed, np.cumsum(list(map(len, edges[:-1]))), axis=1
+    )
+    in_title = (past_title - at_origin)[:, owners]
+    in_head = _HEAD_COUNTS * (past_head - past_title)[:, owners] + TITLE_COUNTS * in_title
+
+    worth = np.array([form.worth for form in forms])[:, None]
+    first_forms = np.cumsum([0, *(len(term.forms) for term in query.terms[:-1])])
+    relative = (lengths + head_end[owners]) / corpus.passage_length
+
+    def total(by_form: Scores) -> Scores:
+        return np.asarray(np.maximum.reduceat(worth * by_form, first_forms).sum(axis=0))
+
+    return InPassages(
+        total(saturated(after - before + in_head, relative)),
+        total(saturated(after - before, relative) * np.where(in_title, _ALSO_IN_TITLE, 1)),
+        lengths,
+    )
 
 
-def proximity(rows: Ints, query: Query) -> Proximity:
-    """A closer look at a few entries: where in them the query's terms stand."""
+def proximity(corpus: Corpus, slots: Ints, query: Query) -> Proximity:
+    """Where in a few entries the query's terms stand."""
+    rows = corpus.rows[slots]
     if not query.terms:
         return Proximity(np.zeros((0, len(rows)), bool), np.zeros(len(rows)), np.zeros(len(rows)))
     worth = np.array([round(term.forms[0].worth * _PRECISION) for term in query.terms])
@@ -53,12 +93,17 @@ def proximity(rows: Ints, query: Query) -> Proximity:
     order = np.argsort(places, kind="stable")
     in_order = places[order]
 
+    in_head = np.zeros(counts.shape, bool)
+    early = places & OFFSET_MASK < corpus.head_end[slots][entries]
+    in_head[terms[early], entries[early]] = True
+    added = worth[terms] * ~in_head[terms, entries]
+
     # An occurrence counts for each window that starts shortly before it, but after its term's last one.
     previous = np.where(np.diff(terms, prepend=-1) == 0, np.roll(places, 1), -1)
     earliest = np.maximum(places - _WINDOW, np.where(previous < places, previous, -1))
     size = len(places) + 1
-    opened = np.bincount(in_order.searchsorted(earliest, "right"), worth[terms], size)
-    closed = np.bincount(in_order.searchsorted(places, "right"), worth[terms], size)
+    opened = np.bincount(in_order.searchsorted(earliest, "right"), added, size)
+    closed = np.bincount(in_order.searchsorted(places, "right"), added, size)
     window = np.zeros(len(rows))
     np.maximum.at(window, entries[order], np.cumsum(opened - closed)[:-1])
 
@@ -69,7 +114,7 @@ def proximity(rows: Ints, query: Query) -> Proximity:
     lefts, rights = order[adjacent], order[adjacent + 1]
     seen = np.unique(entries[lefts] * pair_worth.size + terms[lefts] * len(worth) + terms[rights])
     phrase = np.bincount(seen // pair_worth.size, pair_worth.ravel()[seen % pair_worth.size], len(rows))
-    return Proximity(counts > 0, window / _PRECISION, phrase / _PRECISION)
+    return Proximity(counts > 0, (window + worth @ in_head) / _PRECISION, phrase / _PRECISION)
 
 
 def _occurrences(rows: Ints, query: Query) -> tuple[Ints, Ints]:

@@ -8,12 +8,21 @@ import numpy as np
 
 from inkwell.index.models import Embedder
 from inkwell.index.models.vectors import Vectors, inverse_lengths, quantize
-from inkwell.index.search.corpus import Corpus, Ints, Mask, Scores
+from inkwell.index.search.corpus import Corpus, Ints, Scores
 
 _BATCH = 2000
 _UNSEEN = -2
 _CENTRE_SAMPLE = 400
-_CENTRE_PRIOR = 30  # a memory of few entries has no centre to speak of
+_CENTRE_PRIOR = 30  # a memory of few entries has no centre to speak of, so the model's own counts as many
+_NEAREST = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class _Centre:
+    """What a memory's vectors have in common. It says nothing of any one of them, so cosines are taken from it."""
+
+    vector: Vectors
+    inverse_distances: Vectors  # of each passage from it
 
 
 @dataclass(frozen=True)
@@ -26,44 +35,41 @@ class VectorView:
     inverse_lengths: Vectors
     starts: Ints  # of each text's passages in the matrix, and the end of the last
     texts: Ints  # each slot's text, or -1 while it has no vectors
+    last_centre: list[_Centre]  # shared by the views of one matrix, as few writes move the centre
 
-    def cosines(self, vector: Vectors) -> Scores:
-        """Each slot's best passage, or -1 for a slot that is not embedded yet."""
-        probe = quantize(vector).astype(np.float32)
-        passages = np.full(len(self.matrix) + 1, -1, np.float32)
-        passages[:-1] = (self.matrix @ probe) * self.inverse_lengths * inverse_lengths(probe)
-        best: Scores = passages[self._first_passages].astype(np.float64)
-        if len(passages) > len(self.starts):
+    def cosines(self, vector: Vectors) -> Vectors:
+        """For each passage, and then -1 for those that are not embedded yet."""
+        return np.append(self._cosines(vector, slice(None)), np.float32(-1))
+
+    def cosine(self, vector: Vectors, slot: int) -> float:
+        """For one entry's best passage."""
+        text = self.texts[slot]
+        return float(self._cosines(vector, slice(*self.starts[text : text + 2])).max()) if text >= 0 else -1.0
+
+    def best(self, cosines: Vectors) -> Scores:
+        """Each slot's best passage."""
+        best: Scores = cosines[self._first_passages].astype(np.float64)
+        if len(cosines) > len(self.starts):
             slots, bounds = self._long_entries
-            best[slots] = np.maximum.reduceat(passages, bounds)[::2]
+            best[slots] = np.maximum.reduceat(cosines, bounds)[::2]
         return best
 
-    def best_passage(self, slot: int, vector: Vectors) -> float:
-        """Where in the entry, from 0 to 1, the passage nearest the vector starts."""
-        text = self.texts[slot]
-        start, end = self.starts[text], self.starts[text + 1]
-        if text < 0 or end - start == 1:
-            return 0.0
-        cosines = (self.matrix[start:end] @ quantize(vector).astype(np.float32)) * self.inverse_lengths[
-            start:end
-        ]
-        return float(cosines.argmax() / (end - start))
+    def places(self, slots: Ints, passages: Ints) -> Ints:
+        """Where in `cosines` each slot's passage of this number stands; -1 if it has no vector."""
+        texts = self.texts[slots]
+        places = self.starts[texts] + passages
+        return np.where((texts >= 0) & (places < self.starts[texts + 1]), places, -1)
 
-    def typicality(self, slots: Ints) -> Scores:
-        """How near these entries are to the memory's other entries, on the model's scale."""
-        centre, length, weight = self._centre
-        if not weight:
-            return np.zeros(len(slots))
-        rows = np.minimum(self._first_passages[slots], len(self.matrix) - 1)
-        return weight * self.embedder.scale(
-            (self.matrix[rows] @ centre) * self.inverse_lengths[rows] * length
-        )
-
-    def embedded(self, slots: Ints) -> Mask:
-        return self.texts[slots] >= 0
-
+    @cached_property
     def missing(self) -> Ints:
         return np.flatnonzero(self.texts < 0)
+
+    def _cosines(self, vector: Vectors, rows: slice) -> Vectors:
+        centre = self._centre
+        probe = quantize(vector - centre.vector).astype(np.float32) * vector.any()
+        along = (self.matrix[rows] @ probe) * self.inverse_lengths[rows] - (centre.vector * probe).sum()
+        cosines: Vectors = along * centre.inverse_distances[rows] * inverse_lengths(probe)
+        return cosines
 
     @cached_property
     def _first_passages(self) -> Ints:
@@ -78,19 +84,33 @@ class VectorView:
         return slots, np.column_stack([starts[slots], ends[slots]]).ravel()
 
     @cached_property
-    def _centre(self) -> tuple[Vectors, float, float]:
-        """The quantized mean of a sample, the factor that restores it, and how far to rely on it."""
+    def _centre(self) -> _Centre:
+        mean = self._sample_mean()
+        whole, step = quantize(mean).astype(np.float32), np.abs(mean).max() / 127
+        vector = whole * step
+        known = np.empty(0, np.float32)
+        for last in self.last_centre[:]:
+            if np.array_equal(last.vector, vector):
+                known = last.inverse_distances[: len(self.matrix)]
+        along = (self.matrix[len(known) :] @ whole) * self.inverse_lengths[len(known) :] * step
+        distances = np.sqrt(np.maximum(1 - 2 * along + np.square(vector).sum(), _NEAREST**2))
+        centre = _Centre(vector, np.concatenate([known, 1 / distances]))
+        self.last_centre[:] = [centre]
+        return centre
+
+    def _sample_mean(self) -> Vectors:
         # Digests are as good as random, and the same in any rebuild.
+        digests = self.corpus.digests
         sample = self.corpus.best(
-            self.corpus.digests.astype(np.float64), self.corpus.current & (self.texts >= 0), _CENTRE_SAMPLE
+            digests.astype(np.float64), self.corpus.current & (self.texts >= 0), _CENTRE_SAMPLE
         )
-        rows = self._first_passages[sample]
-        mean = (self.matrix[rows] * self.inverse_lengths[rows, None]).sum(axis=0) / max(len(rows), 1)
-        return (
-            quantize(mean).astype(np.float32),
-            float(np.abs(mean).max()) / 127,
-            len(rows) / (len(rows) + _CENTRE_PRIOR),
+        firsts = self._first_passages[sample]
+        rows = firsts + digests[sample] % (self.starts[self.texts[sample] + 1] - firsts)
+        total = (self.matrix[rows] * self.inverse_lengths[rows, None]).sum(axis=0)
+        mean: Vectors = (total + _CENTRE_PRIOR * self.embedder.calibration.centre) / (
+            len(rows) + _CENTRE_PRIOR
         )
+        return mean
 
 
 class VectorMatrix:
@@ -109,6 +129,7 @@ class VectorMatrix:
         self._texts_when_fresh = 0
         self._texts: dict[int, int] = {}
         self._view: VectorView | None = None
+        self._last_centre: list[_Centre] = []
 
     def view(self, db: sqlite3.Connection, corpus: Corpus) -> VectorView:
         (seq,) = db.execute("SELECT coalesce(max(seq), 0) FROM search_vectors").fetchone()
@@ -134,6 +155,7 @@ class VectorMatrix:
             self._inverse_lengths[used],
             self._starts,
             self._assign(corpus, loaded),
+            self._last_centre,
         )
         return self._view
 

@@ -6,12 +6,14 @@ from typing import Literal
 import numpy as np
 from rapidfuzz.distance import Indel
 
+from inkwell.index.models.vectors import Vectors
+from inkwell.index.search import tables
 from inkwell.index.search.analysis import terms
 from inkwell.index.search.corpus import Ints, Scores, integers
 from inkwell.index.search.function_words import FUNCTION_WORDS
 from inkwell.index.search.keywords import bm25
 from inkwell.index.search.likeness import Wording, fingerprint, overlap
-from inkwell.index.search.passages import Source
+from inkwell.index.search.prose import plain
 from inkwell.index.search.query import exactly
 from inkwell.index.search.records import Document, Neighbour
 from inkwell.index.search.snapshot import Snapshot
@@ -25,31 +27,23 @@ _NEAR_MEANING = 0.7  # together with related words
 _SAME_MEANING = 0.92  # even without them, as in a translation
 _RELATED_WORDS = 0.16
 _RELATED_MEANING = 0.85  # on the model's scale, where 1 is a question and its answer
-_COMPARED = 10_000  # characters; only a refusal needs all of a long entry
 _GROUP_WINDOW = 4
 
 
-def neighbours(
-    snapshot: Snapshot, draft: Document, source: Source, passages: bytes | None
-) -> list[Neighbour]:
-    corpus, view = snapshot.corpus, snapshot.vectors
-    wording = Wording(draft.title, draft.content[:_COMPARED])
-    whole = Wording(draft.title, draft.content)
+def neighbours(snapshot: Snapshot, draft: Document, vector: Vectors | None) -> list[Neighbour]:
+    corpus, view, labels = snapshot.corpus, snapshot.vectors, tables.labels(snapshot.db)
+    wording = Wording(draft.title, draft.content, labels)
     telling = _telling(wording.title_terms, _TITLE_TERMS)
     sameness: Scores = np.zeros(corpus.size)
-    nearness = sameness
-    if view and passages:
-        cosines = view.cosines(np.frombuffer(passages, np.int8, view.embedder.width).astype(np.float32))
+    related = 1.0
+    if view and vector is not None:
         # To a model, all texts in a language that it does not know look alike.
-        trust = min(1.0, 1.5 * view.embedder.familiarity(f"{draft.title} {source.prose}"))
-        sameness, nearness = (
-            trust * view.embedder.scale.sameness(cosines),
-            trust * view.embedder.scale(cosines),
-        )
-    if not view or len(view.missing()):
+        trust = min(1.0, 1.5 * view.embedder.familiarity(f"{draft.title} {plain(draft.content[:400])}"))
+        sameness, related = trust * view.best(view.cosines(vector)), view.embedder.calibration.related
+    if not view or len(view.missing):
         telling += _telling(wording.body_terms, _BODY_TERMS)
     candidates = [
-        _same_words(snapshot, source),
+        _same_text(snapshot, draft),
         corpus.best(bm25(corpus, exactly(snapshot, telling)), corpus.current, _CANDIDATES),
         corpus.best(sameness, corpus.current, _CANDIDATES),
     ]
@@ -58,14 +52,14 @@ def neighbours(
     for slot, text in zip(slots, snapshot.texts(slots), strict=True):
         if text.id == draft.id:
             continue
-        other = Wording(text.title, text.content[:_COMPARED])
+        other = Wording(text.title, text.content, labels)
         words, meaning = overlap(wording.words, other.words), float(sameness[slot])
-        kind: Literal["restated", "near", "related"]
-        if wording.restates(other) and whole.restates(Wording(text.title, text.content)):
-            kind, meaning = "restated", 1.0
+        kind: Literal["repeated", "near", "related"]
+        if wording.repeats(other):
+            kind, meaning = "repeated", 1.0
         elif _is_near(wording, other, meaning):
             kind = "near"
-        elif nearness[slot] >= _RELATED_MEANING or words >= _RELATED_WORDS:
+        elif meaning >= _RELATED_MEANING * related or words >= _RELATED_WORDS:
             kind = "related"
         else:
             continue
@@ -75,11 +69,11 @@ def neighbours(
 
 
 def likely_duplicates(snapshot: Snapshot) -> list[tuple[int, int]]:
-    """Entries of the same hubs that say the same, or that share a title and most of their words."""
-    pairs = set()
+    """Entries of the same hubs that hold the same text, or that share a title and most of their words."""
+    pairs, labels = set(), tables.labels(snapshot.db)
     for group in _groups(snapshot):
         texts = sorted(snapshot.texts(group), key=lambda text: (sorted(terms(text.title)), text.id))
-        worded = [(text.row, Wording(text.title, text.content)) for text in texts]
+        worded = [(text.row, Wording(text.title, text.content, labels)) for text in texts]
         # Comparing neighbours in title order keeps a group of thousands from costing its square.
         for start, (row, one) in enumerate(worded):
             for other_row, other in worded[start + 1 : start + _GROUP_WINDOW]:
@@ -93,7 +87,14 @@ def _are_twins(one: Wording, other: Wording) -> bool:
         overlap(one.body_words, other.body_words) >= _NEAR_WORDS
     ):
         return True
-    return one.restates(other) or one.retitles(other) or other.retitles(one)
+    return one.repeats(other) or _retitles(one, other) or _retitles(other, one)
+
+
+def _retitles(one: Wording, other: Wording) -> bool:
+    """The same text under a wordier title. A number or a letter there makes it one of a series."""
+    added = set(one.title_terms) - set(other.title_terms)
+    wordier = set(one.title_terms) > set(other.title_terms)
+    return wordier and all(term.isalpha() and len(term) > 1 for term in added) and one.has_the_text_of(other)
 
 
 def _is_near(one: Wording, other: Wording, sameness: float) -> bool:
@@ -110,12 +111,12 @@ def _telling(found: list[str], most: int) -> list[str]:
     return [term for term in dict.fromkeys(found) if term not in FUNCTION_WORDS][:most]
 
 
-def _same_words(snapshot: Snapshot, source: Source) -> Ints:
+def _same_text(snapshot: Snapshot, draft: Document) -> Ints:
     (rows,) = snapshot.db.execute(
         """SELECT group_concat(row) FROM (
                SELECT row FROM search_documents WHERE fingerprint = ? AND fingerprint AND current
                ORDER BY hub_titles = ? DESC, id_order LIMIT ?)""",
-        (fingerprint(terms(source.prose)), source.hub_titles, _CANDIDATES),
+        (fingerprint(draft.content), ", ".join(sorted(draft.hub_titles)), _CANDIDATES),
     ).fetchone()
     return snapshot.corpus.slots(integers(rows))
 

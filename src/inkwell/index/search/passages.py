@@ -1,48 +1,71 @@
-"""The pieces in which an entry is embedded."""
+"""Cutting an entry into passages, each of which is matched, embedded and shown by itself."""
 
-import hashlib
-from collections.abc import Sequence
-from itertools import islice
+import math
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from inkwell.index.models import Embedder
-from inkwell.index.models.vectors import quantize
+from inkwell.domain.sections import sections_of
 
-_LENGTH = 600
-_OVERLAP = 150
-_MOST = 64
-
-
-class Source(NamedTuple):
-    """All that an entry's vectors depend on."""
-
-    hub_titles: str
-    title: str
-    tags: str
-    prose: str
-
-    def digest(self) -> int:
-        """Vectors are stored under this, so they outlive the entry's row."""
-        return short_hash("\0".join(self))
-
-    def passages(self) -> list[str]:
-        """Overlapping windows of the text, each under the entry's heading."""
-        heading = (
-            f"{self.hub_titles}: " * bool(self.hub_titles) + self.title + f" ({self.tags})" * bool(self.tags)
-        )
-        text = " ".join(self.prose.split())
-        step = max(_LENGTH - _OVERLAP, len(text) // _MOST + 1)
-        starts = range(0, max(1, len(text) - _OVERLAP), step)
-        return [f"{heading}. {text[start : start + step + _OVERLAP]}" for start in starts]
+# Sizes are as `size_of` counts them.
+SHORT = 900  # an entry up to this size is not cut
+_PASSAGE = 500
+# Where to cut, best first: paragraphs, list items and lines, sentences, words.
+_SEAMS = [
+    re.compile(seam) for seam in (r"\n[ \t]*\n", r"\n(?=\S)", r"\n", r"[.!?;] |[。！？；।]", r"[ ，、]")
+]
 
 
-def embed(embedder: Embedder, sources: Sequence[Source]) -> list[bytes]:
-    """Each source's vectors, as they are stored."""
-    pieces = [source.passages() for source in sources]
-    vectors = iter(quantize(embedder.embed([piece for group in pieces for piece in group])))
-    return [b"".join(islice(vectors, len(group))) for group in pieces]
+class Passage(NamedTuple):
+    start: int
+    end: int
+    section: str
 
 
-def short_hash(text: str) -> int:
-    """Fits an SQLite integer."""
-    return int.from_bytes(hashlib.sha256(text.encode(errors="replace")).digest()[:8]) >> 1
+def size_of(text: str) -> int:
+    """Between characters and bytes, as a character of most other scripts says more than a Latin one."""
+    return len(text) if text.isascii() else (len(text) + len(text.encode(errors="replace"))) // 2
+
+
+def cut(content: str) -> list[Passage]:
+    """At least one. Together they hold all of the content but its headings and blank lines."""
+    if size_of(content) <= SHORT:
+        return [Passage(0, len(content), "")]
+    sections = sections_of(content)
+    stretches = [
+        Passage(0, sections[0].start if sections else len(content), ""),
+        *(Passage(section.text_start, section.text_end, section.name) for section in sections),
+    ]
+    passages = [
+        _trimmed(content, Passage(start, end, stretch.section))
+        for stretch in stretches
+        for start, end in _pieces(content, stretch.start, stretch.end, 0)
+        if content[start:end].strip()
+    ]
+    return passages or [Passage(0, len(content), "")]
+
+
+def _pieces(content: str, start: int, end: int, seam: int) -> Iterator[tuple[int, int]]:
+    size = size_of(content[start:end])
+    if size <= _PASSAGE:
+        yield start, end
+        return
+    # Pieces of about one size, so that no crumb is left at the end.
+    aim = math.ceil((end - start) / math.ceil(size / _PASSAGE))
+    if seam == len(_SEAMS):
+        yield from ((at, min(at + aim, end)) for at in range(start, end, aim))
+        return
+    most, last = (end - start) * _PASSAGE // size, start
+    for place in (*(found.end() for found in _SEAMS[seam].finditer(content, start, end)), end):
+        if last > start and (place - start > most or last - start >= aim):
+            yield from _pieces(content, start, last, seam + 1)
+            start = last
+        last = place
+    yield from _pieces(content, start, end, seam + 1)
+
+
+def _trimmed(content: str, passage: Passage) -> Passage:
+    text = content[passage.start : passage.end]
+    return passage._replace(
+        start=passage.end - len(text.lstrip("\n")), end=passage.start + len(text.rstrip())
+    )

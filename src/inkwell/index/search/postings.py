@@ -11,12 +11,11 @@ import numpy as np
 from inkwell.index.search.corpus import Corpus, Ints, Scores, integers
 
 OFFSET_BITS = 24  # the largest file has fewer terms than this counts
-_OFFSET_MASK = (1 << OFFSET_BITS) - 1
+OFFSET_MASK = (1 << OFFSET_BITS) - 1
 MOST_ROWS_TO_CATCH_UP = 200
 _K1, _B = 0.7, 0.75
 _LONGEST = 3  # times the average; plain BM25 would make a word in a very long entry count for nothing
-_TITLE_COUNTS = 2.0
-_TITLE_PROMINENCE = 0.2
+TITLE_COUNTS = 2.0
 _MOST_PLACES = 2_000_000
 _OVERHEAD = 25  # of one cached term, in places
 
@@ -29,7 +28,6 @@ class Postings:
     places: Ints  # row and offset of each occurrence in one number, ascending
     slots: Ints  # the entries that have the term
     strength: Scores  # BM25's weight for how often each has it
-    prominence: Scores  # 1 where it is a tag or names a hub, less in a title, else 0
     current_count: int
     rarity: float  # IDF among current entries, so that old versions sway nothing
 
@@ -64,6 +62,11 @@ class PostingsCache:
                 self._size -= len(self._cached.popitem(last=False)[1].places) + _OVERHEAD
 
 
+def saturated(frequency: Scores, relative_length: Scores) -> Scores:
+    """BM25's weight for how often a text has a term: 1 for once in a text of average length."""
+    return frequency * (_K1 + 1) / (frequency + _K1 * (1 - _B + _B * np.minimum(relative_length, _LONGEST)))
+
+
 def _all_places(db: sqlite3.Connection, term: str) -> Ints:
     query = f"SELECT group_concat(doc << {OFFSET_BITS} | offset) FROM search_postings WHERE term = ?"
     return np.sort(integers(db.execute(query, (term,)).fetchone()[0]), kind="stable")
@@ -81,20 +84,18 @@ def _places_after(db: sqlite3.Connection, term: str, row: int) -> Ints:
 
 
 def _resolve(corpus: Corpus, term: str, places: Ints) -> Postings:
-    slots, strength, prominence, count = places, np.zeros(0), np.zeros(0), 0
+    slots, strength, count = places, np.zeros(0), 0
     if len(places):
         slots, present = corpus.locate(places >> OFFSET_BITS)
         if not present.all():
             slots, places = slots[present], places[present]
     if len(places):
-        offsets = places & _OFFSET_MASK
+        offsets = places & OFFSET_MASK
         in_title = offsets < corpus.title_end[slots]
-        standing = np.where(in_title, _TITLE_PROMINENCE, offsets < corpus.labels_end[slots])
         firsts = np.flatnonzero(np.concatenate(([True], slots[1:] != slots[:-1])))
-        frequency = np.add.reduceat(np.where(in_title, _TITLE_COUNTS, 1.0), firsts)
-        slots, prominence = slots[firsts], np.maximum.reduceat(standing, firsts)
-        lengths = np.minimum(corpus.relative_length[slots], _LONGEST)
-        strength = frequency * (_K1 + 1) / (frequency + _K1 * (1 - _B) + _K1 * _B * lengths)
+        frequency = np.add.reduceat(np.where(in_title, TITLE_COUNTS, 1.0), firsts)
+        slots = slots[firsts]
+        strength = saturated(frequency, corpus.relative_length[slots])
         count = int(np.count_nonzero(corpus.current[slots]))
     rarity = math.log(1 + (corpus.current_count - count + 0.5) / (count + 0.5))
-    return Postings(term, corpus.seq, corpus.last_row, places, slots, strength, prominence, count, rarity)
+    return Postings(term, corpus.seq, corpus.last_row, places, slots, strength, count, rarity)

@@ -1,135 +1,99 @@
-"""Ranking: rank fusion picks a pool, scores order it, and its head gets a closer look."""
+"""The first two stages of a search, over plain arrays: retrieve the likely entries, then score their passages.
 
-from collections.abc import Sequence
+Each weight has its row in the ablation of docs/benchmarks.md.
+"""
+
 from dataclasses import dataclass
 
 import numpy as np
 
-from inkwell.index.models.lexicon import Lexicon
+from inkwell.index.models import Embedder
+from inkwell.index.search import dates
 from inkwell.index.search.corpus import Corpus, Ints, Mask, Scores
-from inkwell.index.search.keywords import bm25, exact, proximity
-from inkwell.index.search.matrix import VectorView
-from inkwell.index.search.prose import searchable
-from inkwell.index.search.query import Query, parse
-from inkwell.index.search.records import Hit
-from inkwell.index.search.snapshot import Snapshot, Text
-from inkwell.index.search.snippets import Snippets
+from inkwell.index.search.keywords import bm25, in_passages, proximity
+from inkwell.index.search.meaning import Meaning
+from inkwell.index.search.pool import Pool
+from inkwell.index.search.query import Query
 
-_POOL = 150
-_CLOSER_LOOK = 20
-_RRF_K = 60
-_WORDS_COMPARED = 6000  # characters of an entry
-_LEAST_MEANING = 0.15  # below this, an entry that shares no word with the query is noise
-_LEAST_TRUST = 0.25
-_UNTRUSTED_ALLOWANCE = 0.25  # scores run lower in a language that the model does not know
-_TYPICAL = 0.5
-_FIELD = slice(2, 10)  # the hits that the first has to stand out from; the second may be half the answer
+_BY_BOTH, _BY_WORDS = 30, 10  # entries of the pool
+_LEAST_MEANING = 0.35  # below this, an entry that shares no word with the query is noise
+_WORDS_IN_PASSAGE = 1.3  # beside its meaning, in choosing among an entry's passages
+_CRUMB, _CRUMB_PENALTY = 12, 0.25  # terms; a status or a date looks like the title, and answers nothing
 
 
 @dataclass(frozen=True, slots=True)
-class _Weights:
-    meaning: float
-    bm25: float = 0.17
-    exact: float = 0.17
-    window: float = 0.17
-    phrase: float = 0.17
+class Weights:
+    meaning: float = 0.3
+    words: float = 0.2
+    window: float = 0.3
+    phrase: float = 0.3
+    date: float = 0.12
     synonyms: float = 0.0
-    convincing: float = 0.57
+    length: float = 0.1  # a power of the count of passages: the best of many is partly luck
 
 
-_WITH_ENCODER = _Weights(meaning=0.38)
-_WITH_STATIC_MODEL = _Weights(meaning=0.18, bm25=0.14, window=0.11, synonyms=0.28)
-_WITHOUT_MODEL = _Weights(meaning=0, bm25=0.35, exact=0.25, window=0.25, phrase=0.25, convincing=0.37)
+_WITH_STATIC_MODEL = Weights(meaning=0.15, synonyms=0.15)
 
 
-class _Meaning:
-    """How near each entry is to the query, on the model's own scale."""
-
-    def __init__(self, vectors: VectorView, query: str) -> None:
-        self._vectors = vectors
-        self._vector = vectors.embedder.ask(query)
-        self.trust = _LEAST_TRUST + (1 - _LEAST_TRUST) * vectors.embedder.familiarity(query)
-        self.nearness = vectors.embedder.scale(vectors.cosines(self._vector))
-
-    def scores(self, pool: Ints) -> Scores:
-        # An entry that resembles the whole memory is near most queries, which says little: IDF for vectors.
-        scores = self.nearness[pool] - _TYPICAL * self._vectors.typicality(pool)
-        # An entry that awaits its vectors must not sink below those that have theirs.
-        waiting = ~self._vectors.embedded(pool)
-        if waiting.any():
-            scores[waiting] = np.quantile(scores[~waiting], 0.9) if not waiting.all() else 0
-        return scores * self.trust
-
-    def focus(self, slot: int) -> float:
-        return self._vectors.best_passage(slot, self._vector)
+def weights_for(model: Embedder | None) -> Weights:
+    return _WITH_STATIC_MODEL if model and model.lexicon else Weights()
 
 
-def rank(snapshot: Snapshot, text: str, rows: Sequence[int] | None, limit: int) -> tuple[list[Hit], bool]:
-    """The best entries, and whether the first is likely to be an answer."""
-    corpus, query = snapshot.corpus, parse(snapshot, text)
-    keywords, labels = bm25(corpus, query), exact(corpus, query)
-    channels, weights, meaning, lexicon = [keywords, labels], _WITHOUT_MODEL, None, None
-    if snapshot.vectors:
-        meaning, lexicon = _Meaning(snapshot.vectors, text), snapshot.vectors.embedder.lexicon
-        weights = _WITH_STATIC_MODEL if lexicon else _WITH_ENCODER
-        channels.append(meaning.nearness - _LEAST_MEANING)
-
-    pool = _fuse(corpus, channels, corpus.mask(rows), max(_POOL, limit))
-    if not len(pool):
-        return [], False
-    scores = weights.bm25 * keywords[pool] + weights.exact * labels[pool]
-    if meaning:
-        scores += weights.meaning * meaning.scores(pool)
-    # The closer look pays for keywords, so an entry that has them must get one.
-    prospects = scores + (weights.window + weights.synonyms / 2) * np.minimum(keywords[pool], 1)
-    order = np.lexsort((corpus.id_order[pool], -prospects))[: max(_CLOSER_LOOK, limit)]
-    pool, scores = pool[order], scores[order]
-
-    texts, head = snapshot.texts(pool), slice(_CLOSER_LOOK)
-    close = proximity(corpus.rows[pool[head]], query)
-    scores[head] += weights.window * close.window + weights.phrase * close.phrase
-    if lexicon and query.terms:
-        scores[head] += weights.synonyms * _synonyms(lexicon, query, texts[head], close.present)
-
-    # The rest keep their places behind the head, so a higher limit only ever adds hits at the end.
-    places = list(range(len(pool)))
-    places[head] = sorted(places[head], key=lambda at: (-scores[at], texts[at].id))
-    final = np.minimum.accumulate(scores[places]).tolist()
-    snippets = Snippets(query)
-    hits = [
-        Hit(
-            texts[at].row,
-            round(max(score, 0.0), 3),
-            snippets.of(texts[at].content, meaning.focus(pool[at]) if meaning else 0.0),
-        )
-        for at, score in zip(places[:limit], final, strict=False)
-    ]
-    return hits, _evidence(final, meaning) >= weights.convincing
+@dataclass(frozen=True, slots=True)
+class Retrieved:
+    pool: Ints  # slots
+    prospects: Scores  # of every entry; 0 where nothing speaks for it
+    timely: Scores
 
 
-def _evidence(scores: list[float], meaning: _Meaning | None) -> float:
-    """An answer scores well and stands out; a subject that the memory lacks gets many middling matches."""
-    best = scores[0]
-    field = [*scores, *[min(scores[-1], best / 2)] * _FIELD.stop][_FIELD]
-    out_of_reach = _UNTRUSTED_ALLOWANCE * (1 - meaning.trust) if meaning else 0
-    return best + 2 * (best - sum(field) / len(field)) + out_of_reach
+@dataclass(frozen=True, slots=True)
+class Scored:
+    pool: Pool
+    merits: Scores  # of the entries, by their text
+    scores: Scores  # with their dates
+    holds: Mask  # by term and entry
+    fit: Scores  # of the passages: 0 for an entry's best, and below 0 for its others
 
 
-def _fuse(corpus: Corpus, channels: list[Scores], allowed: Mask, size: int) -> Ints:
-    """Reciprocal rank fusion."""
-    leaders = [corpus.best(channel, allowed, size) for channel in channels]
-    slots, which = np.unique(np.concatenate(leaders), return_inverse=True)
-    fused = np.bincount(which, np.concatenate([1 / (_RRF_K + 1 + np.arange(len(best))) for best in leaders]))
-    return slots[np.lexsort((corpus.id_order[slots], -fused))[:size]]
+def retrieve(
+    corpus: Corpus,
+    query: Query,
+    meaning: Meaning,
+    periods: list[dates.Period],
+    allowed: Mask,
+    weights: Weights,
+) -> Retrieved:
+    words, timely = bm25(corpus, query), dates.nearness(periods, corpus.days)
+    prospects = weights.meaning * meaning.of_entries + (weights.words + weights.window) * words**2
+    prospects += weights.date * timely + weights.synonyms / 2 * np.minimum(words, 1)
+    prospects *= (words > 0) | (meaning.of_entries > _LEAST_MEANING * meaning.trust)
+    # The words of a long entry, or of one that awaits its vectors, show their worth only at a closer look.
+    pool = np.union1d(corpus.best(prospects, allowed, _BY_BOTH), corpus.best(words, allowed, _BY_WORDS))
+    return Retrieved(pool, prospects, timely)
 
 
-def _synonyms(lexicon: Lexicon, query: Query, texts: list[Text], present: Mask) -> Scores:
-    """The share of the query that each entry has in the same words or in near ones."""
-    wording = [
-        f"{text.hub_titles} {text.tags} {text.title} {searchable(text.content[:_WORDS_COMPARED])}"
-        for text in texts
-    ]
-    words = [term.word for term in query.terms]
-    matched = np.maximum(lexicon.closeness(words, wording), present) if any(words) else present
-    shares: Scores = (np.array([term.share for term in query.terms])[:, None] * matched).sum(axis=0)
-    return shares
+def score(
+    corpus: Corpus,
+    query: Query,
+    meaning: Meaning,
+    pool: Pool,
+    timely: Scores,
+    wordings: list[str],
+    weights: Weights,
+) -> Scored:
+    """`wordings` are the entries' texts, which only the synonyms need."""
+    near, words = meaning.in_pool(pool), in_passages(corpus, pool, query)
+    close = proximity(corpus, pool.slots, query)
+    # Squared, as to share a few of the words is chance, and to share most of them is not.
+    merits = (
+        weights.meaning * pool.best(near)
+        + weights.words * pool.best(words.with_head) ** 2
+        + weights.window * close.window**2
+        + weights.phrase * close.phrase
+    )
+    if weights.synonyms:
+        merits += weights.synonyms * meaning.in_other_words(query, wordings, close.present)
+    merits /= corpus.passage_counts[pool.slots] ** weights.length
+    fit = near + _WORDS_IN_PASSAGE * words.alone - _CRUMB_PENALTY * (words.lengths < _CRUMB)
+    scores = merits + weights.date * timely[pool.slots]
+    return Scored(pool, merits, scores, close.present, fit - pool.best(fit)[pool.owners])

@@ -1,6 +1,7 @@
 """What goes into the search index and what comes out."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
 
@@ -11,9 +12,19 @@ class Document:
     title: str
     content: str
     tags: tuple[str, ...] = ()
-    hubs: tuple[str, ...] = ()  # the ids of its hubs' current versions
     hub_titles: tuple[str, ...] = ()
     current: bool = True
+    valid_at: date | None = None
+    asked_as: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()  # besides the title
+    details: str = ""  # whatever else the frontmatter and the path say of it
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    text: str
+    section: str
+    complete: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,19 +32,21 @@ class Hit:
     row: int
     score: float
     snippet: str
+    excerpt: Excerpt | None  # on the leading hits
 
 
 @dataclass(frozen=True, slots=True)
 class Ranking:
     hits: list[Hit]
     confident: bool
-    degraded: str  # empty, or the reason that search is keyword-only
+    unmatched: list[str]
+    degraded: str = ""  # empty, or the reason that search is mostly by keyword
 
 
 @dataclass(frozen=True, slots=True)
 class Neighbour:
-    """`restated` is the same fact in other order or form, `near` may be, `related` is worth a link."""
+    """`repeated` is the same text, `near` may be the same fact, `related` is worth a link."""
 
     row: int
     score: float
-    kind: Literal["restated", "near", "related"]
+    kind: Literal["repeated", "near", "related"]

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from inkwell.index.models import Embedder
-from inkwell.index.search.corpus import Corpus, Ints
+from inkwell.index.search.corpus import Corpus, Ints, integers
 from inkwell.index.search.matrix import VectorMatrix, VectorView
+from inkwell.index.search.passages import Passage
 from inkwell.index.search.postings import Postings, PostingsCache
 from inkwell.index.search.vocabulary import Vocabulary
 
@@ -18,8 +19,17 @@ class Text(NamedTuple):
     id: str
     title: str
     content: str
-    hub_titles: str
-    tags: str
+    heading: str
+    asked_as: str
+    cuts: str
+
+    @property
+    def passages(self) -> list[Passage]:
+        return (
+            list(map(Passage._make, json.loads(self.cuts)))
+            if self.cuts
+            else [Passage(0, len(self.content), "")]
+        )
 
 
 class Caches:
@@ -31,6 +41,8 @@ class Caches:
         self._lock = threading.Lock()
         self._corpus: Corpus | None = None
         self._matrix: VectorMatrix | None = None
+        # Another model's, which serves until the first has caught up.
+        self._former: VectorMatrix | None = None
 
     def snapshot(self, db: sqlite3.Connection, embedder: Embedder | None) -> "Snapshot":
         with self._lock:
@@ -38,8 +50,17 @@ class Caches:
             if not self._corpus or corpus.seq > self._corpus.seq:
                 self._corpus = corpus
             if embedder and (not self._matrix or self._matrix.embedder is not embedder):
-                self._matrix = VectorMatrix(embedder)
-            return Snapshot(db, corpus, self._matrix.view(db, corpus) if self._matrix else None, self)
+                self._former, self._matrix = self._matrix, VectorMatrix(embedder)
+            wanted = self._matrix.view(db, corpus) if self._matrix else None
+            former = self._former.view(db, corpus) if self._former else None
+            if wanted and former and len(former.missing) < len(wanted.missing):
+                return Snapshot(db, corpus, former, wanted, self)
+            self._former = None
+            return Snapshot(db, corpus, wanted, wanted, self)
+
+    def bridge_with(self, former: Embedder) -> None:
+        with self._lock:
+            self._former = VectorMatrix(former)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +68,7 @@ class Snapshot:
     db: sqlite3.Connection
     corpus: Corpus
     vectors: VectorView | None
+    wanted_vectors: VectorView | None  # the same, except while the memory changes model
     caches: Caches
 
     def postings(self, term: str) -> Postings:
@@ -56,9 +78,20 @@ class Snapshot:
         self.caches.vocabulary.catch_up(self.db, self.corpus)
         return self.caches.vocabulary
 
+    def passage_ends(self, slots: Ints) -> list[Ints]:
+        """For each entry, the count of terms at which each of its passages ends."""
+        rows, long = self.corpus.rows[slots].tolist(), slots[self.corpus.passage_counts[slots] > 1]
+        query = "SELECT row, passage_ends FROM search_documents WHERE row IN (SELECT value FROM json_each(?))"
+        ends = (
+            dict(self.db.execute(query, (json.dumps(self.corpus.rows[long].tolist()),))) if len(long) else {}
+        )
+        whole = self.corpus.body_end[slots, None]
+        return [integers(ends[row]) if row in ends else whole[at] for at, row in enumerate(rows)]
+
     def texts(self, slots: Ints) -> list[Text]:
         found = self.db.execute(
-            """SELECT e.row, e.id, e.title, e.content, d.hub_titles, d.tags FROM json_each(?) AS wanted
+            """SELECT e.row, e.id, e.title, e.content, d.heading, e.asked_as, d.passages
+               FROM json_each(?) AS wanted
                CROSS JOIN entries e ON e.row = wanted.value CROSS JOIN search_documents d ON d.row = e.row
                ORDER BY wanted.key""",
             (json.dumps(self.corpus.rows[slots].tolist()),),

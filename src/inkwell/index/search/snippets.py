@@ -1,4 +1,4 @@
-"""The passage of an entry that answers a query, in plain text."""
+"""The line of a passage that holds most of a query, in plain text."""
 
 import re
 from collections import Counter
@@ -29,16 +29,24 @@ class Snippets:
             (_needle(form.postings.term), number, form.worth) for number, form in telling or forms
         ]
 
-    def of(self, content: str, focus: float) -> str:
-        """`focus`, from 0 to 1, is where to look if no word of the query is there."""
-        text = plain(content)
+    def of(self, content: str, start: int, end: int) -> str:
+        """From the passage between `start` and `end`."""
+        line = self._line(content[start:end])
+        return (
+            "…" * (start > 0 and not line.startswith("…"))
+            + line
+            + "…" * (end < len(content) and not line.endswith("…"))
+        )
+
+    def _line(self, passage: str) -> str:
+        text = plain(passage)
         length = _CHARACTERS
         if not text.isascii():
             text = normalize("NFC", text)
             length = min(length, _BYTES * len(text) // len(text.encode(errors="replace")))
         if len(text) <= length:
             return text
-        first, last = self._best_span(fold_letters(text), length) or (int(focus * len(text)),) * 2
+        first, last = self._best_span(fold_letters(text), length) or (0, 0)
         return _cut(text, first, last, length)
 
     def _best_span(self, folded: str, length: int) -> tuple[int, int] | None:

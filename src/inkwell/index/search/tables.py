@@ -1,30 +1,40 @@
 """The search tables, and every write to them."""
 
+import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import accumulate
 
+from inkwell.index.models import Embedder
 from inkwell.index.search.analysis import TERM_PUNCTUATION, term_text
 from inkwell.index.search.likeness import fingerprint
-from inkwell.index.search.passages import Source
+from inkwell.index.search.passages import cut
 from inkwell.index.search.prose import searchable
 from inkwell.index.search.records import Document
+from inkwell.index.search.sources import Source
 
 # Raise this whenever the tables, the analysis or the embedded text change.
-FORMAT = 4
+FORMAT = 5
 
 SCHEMA = (
-    # An entry's terms run title, labels (tags and hub titles), body. The `_end` columns count terms.
+    # An entry's terms run: title and other names; tags, hubs, questions and details, which end its head; each passage.
+    # The `_end` columns count terms. `passage_ends` does so too, and is empty for an entry of one passage.
+    # `passages` gives their places in the content, and is empty for an entry that is not cut.
     """CREATE TABLE search_documents (
         row INTEGER PRIMARY KEY,
         id_order INTEGER NOT NULL,
         digest INTEGER NOT NULL,
         current INTEGER NOT NULL,
         title_end INTEGER NOT NULL,
-        labels_end INTEGER NOT NULL,
+        head_end INTEGER NOT NULL,
         body_end INTEGER NOT NULL,
+        passage_count INTEGER NOT NULL,
+        day INTEGER NOT NULL,
         fingerprint INTEGER NOT NULL,
         hub_titles TEXT NOT NULL,
-        tags TEXT NOT NULL
+        heading TEXT NOT NULL,
+        passage_ends TEXT NOT NULL,
+        passages TEXT NOT NULL
     )""",
     "CREATE INDEX search_documents_by_digest ON search_documents (digest)",
     "CREATE INDEX search_documents_by_fingerprint ON search_documents (fingerprint)",
@@ -42,6 +52,9 @@ SCHEMA = (
         passages BLOB NOT NULL,
         UNIQUE (digest, model)
     )""",
+    "CREATE TABLE search_models (model TEXT PRIMARY KEY, name TEXT NOT NULL) WITHOUT ROWID",
+    # The schema's labels, which were left out of the terms.
+    "CREATE TABLE search_labels (label TEXT PRIMARY KEY) WITHOUT ROWID",
 )
 
 _CHANGES_KEPT = 256
@@ -54,45 +67,65 @@ def update(db: sqlite3.Connection, removed: Sequence[int], added: Sequence[Docum
     gone = [(row,) for row in removed]
     db.executemany("DELETE FROM search_documents WHERE row = ?", gone)
     db.executemany("DELETE FROM search_terms WHERE rowid = ?", gone)
-    documents, texts = [], []
-    for document in added:
-        source = source_of(document)
-        title, body = term_text(document.title), term_text(source.prose)
-        head = title + term_text(f"{source.tags} {source.hub_titles}")
-        documents.append(
-            (
-                document.row,
-                int(document.id[:8] + document.id[-7:], 16),  # ids made by hand or by time share a start
-                source.digest(),
-                document.current,
-                title.count(" "),
-                head.count(" "),
-                head.count(" ") + body.count(" "),
-                fingerprint(body.split()),
-                source.hub_titles,
-                source.tags,
-            )
-        )
-        texts.append((document.row, head + body))
-    db.executemany("INSERT INTO search_documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", documents)
-    db.executemany("INSERT INTO search_terms (rowid, terms) VALUES (?, ?)", texts)
+    template = labels(db) if added else set()
+    analysed = [_analyse(document, template) for document in added]
+    db.executemany(
+        f"INSERT INTO search_documents VALUES (?{', ?' * 13})", [columns for columns, _ in analysed]
+    )
+    db.executemany(
+        "INSERT INTO search_terms (rowid, terms) VALUES (?, ?)",
+        [(columns[0], text) for columns, text in analysed],
+    )
     seq = db.execute(
         "INSERT INTO search_changes (removed) VALUES (?)", (",".join(map(str, removed)),)
     ).lastrowid
     db.execute("DELETE FROM search_changes WHERE seq <= ? - ?", (seq, _CHANGES_KEPT))
 
 
-def source_of(document: Document) -> Source:
-    hub_titles, tags = ", ".join(sorted(document.hub_titles)), ", ".join(document.tags)
-    return Source(hub_titles, document.title, tags, searchable(document.content))
+def _analyse(document: Document, template: Collection[str]) -> tuple[tuple[int | str, ...], str]:
+    """Its row of search_documents, and its terms."""
+    source, content, passages = Source.of(document), document.content, cut(document.content)
+    # A passage is indexed with the headings that stand before it.
+    ends = [*(passage.end for passage in passages[:-1]), len(content)]
+    parts = (
+        " ".join((document.title, *document.names)),
+        " ".join((*document.tags, *sorted(document.hub_titles), *document.asked_as, document.details)),
+        *(searchable(content[start:end], template) for start, end in zip([0, *ends], ends, strict=False)),
+    )
+    texts = list(map(term_text, parts))
+    title_end, head_end, *passage_ends = accumulate(text.count(" ") for text in texts)
+    columns = (
+        document.row,
+        int(document.id[:8] + document.id[-7:], 16),  # ids made by hand or by time share a start
+        source.digest(),
+        document.current,
+        *(title_end, head_end, passage_ends[-1], len(passages)),
+        document.valid_at.toordinal() if document.valid_at else 0,
+        fingerprint(content),
+        ", ".join(sorted(document.hub_titles)),
+        source.heading,
+        ",".join(map(str, passage_ends)) if len(passages) > 1 else "",
+        json.dumps(passages, ensure_ascii=False) if passages != [(0, len(content), "")] else "",
+    )
+    return columns, "".join(texts)
 
 
-def store_vectors(db: sqlite3.Connection, model: str, passages: dict[int, bytes]) -> None:
+def labels(db: sqlite3.Connection) -> set[str]:
+    return {label for (label,) in db.execute("SELECT label FROM search_labels")}
+
+
+def set_labels(db: sqlite3.Connection, template: Collection[str]) -> None:
+    db.execute("DELETE FROM search_labels")
+    db.executemany("INSERT INTO search_labels VALUES (?)", [(label,) for label in template])
+
+
+def store_vectors(db: sqlite3.Connection, model: Embedder, passages: dict[int, bytes]) -> None:
     """Skips text that was removed, and perhaps purged, while it was being embedded."""
+    db.execute("INSERT OR REPLACE INTO search_models VALUES (?, ?)", (model.identity, model.name))
     stored = db.executemany(
         """INSERT OR IGNORE INTO search_vectors (digest, model, passages)
            SELECT ?1, ?2, ?3 WHERE EXISTS (SELECT 1 FROM search_documents WHERE digest = ?1)""",
-        [(digest, model, vectors) for digest, vectors in passages.items()],
+        [(digest, model.identity, vectors) for digest, vectors in passages.items()],
     ).rowcount
     (seq,) = db.execute("SELECT coalesce(max(seq), 0) FROM search_vectors").fetchone()
     if seq % _VECTORS_PER_SWEEP < stored:
@@ -101,6 +134,14 @@ def store_vectors(db: sqlite3.Connection, model: str, passages: dict[int, bytes]
         )
         if db.execute(counts).fetchone()[0]:
             _drop_unused_vectors(db)
+
+
+def models_with_vectors(db: sqlite3.Connection) -> list[tuple[str, str, int]]:
+    """Each one's name, identity and number of texts, the fullest first."""
+    return db.execute(
+        """SELECT name, model, count(*) FROM search_vectors JOIN search_models USING (model)
+           GROUP BY model ORDER BY 3 DESC"""
+    ).fetchall()
 
 
 def _drop_unused_vectors(db: sqlite3.Connection) -> None:

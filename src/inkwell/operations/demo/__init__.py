@@ -108,8 +108,8 @@ def _calls(access: Access, rows: list[Row], misses: list[Row]) -> Iterator[Call]
     for row in rows:
         yield from calls(row["recalls"], "recall", entry_id=_id(row["key"]))
         yield from calls(row["hits"], "search", returned_ids=(_id(row["key"]),))
+    weak_hits = (_id(rows[0]["key"]),)
     for miss in misses:
-        weak_hits = () if miss["empty"] else (_id(rows[0]["key"]),)
         yield from calls(
             miss["count"], "search", query=miss["query"], returned_ids=weak_hits, low_confidence=True
         )

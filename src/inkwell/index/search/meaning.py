@@ -1,0 +1,59 @@
+"""What the model makes of a query."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inkwell.index.models.vectors import Vectors
+from inkwell.index.search.corpus import Corpus, Mask, Scores
+from inkwell.index.search.matrix import VectorView
+from inkwell.index.search.pool import Pool
+from inkwell.index.search.prose import without_targets
+from inkwell.index.search.query import Query
+
+_WORDS_COMPARED = 6000  # characters of an entry
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    """How near the query is, where 0 is an unrelated text and 1 a typical answer."""
+
+    of_entries: Scores
+    trust: float  # 0 in a language that the model does not know, which leaves the ranking to the words
+    _vectors: VectorView | None = None
+    _of_passages: Vectors | None = None
+
+    @classmethod
+    def of(cls, corpus: Corpus, vectors: VectorView | None, text: str) -> "Meaning":
+        if not vectors or not (trust := vectors.embedder.familiarity(text)):
+            return cls(np.zeros(corpus.size), 0.0)
+        near = vectors.cosines(vectors.embedder.ask(text)) * (trust / vectors.embedder.calibration.related)
+        return cls(np.maximum(vectors.best(near), 0), trust, vectors, near)
+
+    def in_pool(self, pool: Pool) -> Scores:
+        """For each passage. One that awaits its vector must not sink below those that have theirs."""
+        if not self._vectors or self._of_passages is None:
+            return np.zeros(len(pool.owners))
+        places = self._vectors.places(pool.slots[pool.owners], pool.numbers)
+        near = np.maximum(self._of_passages[places], 0).astype(np.float64)
+        if (waiting := places < 0).any() and not waiting.all():
+            near[waiting] = np.quantile(near[~waiting], 0.9)
+        return near
+
+    def of_other(self, text: str, slot: int) -> float:
+        """How near another text, such as a part of the query, is to one entry."""
+        if not self._vectors:
+            return 0.0
+        embedder = self._vectors.embedder
+        cosine = self._vectors.cosine(embedder.ask(text), slot)
+        return max(0.0, self.trust * cosine / embedder.calibration.related)
+
+    def in_other_words(self, query: Query, texts: list[str], holds: Mask) -> Scores:
+        """The share of the query that each text has in the same words or, by a static model, in near ones."""
+        lexicon = self._vectors and self._vectors.embedder.lexicon
+        words = [term.word.lower() for term in query.terms]
+        if lexicon and any(words):
+            openings = [without_targets(text[:_WORDS_COMPARED]) for text in texts]
+            holds = np.maximum(lexicon.closeness(words, openings), holds)
+        shares: Scores = (np.array([term.share for term in query.terms])[:, None] * holds).sum(axis=0)
+        return self.trust * shares

@@ -1,0 +1,77 @@
+"""One search: retrieve, score, present. The stages run no SQL; what each needs is read here, before it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from inkwell.index.search import dates, tables
+from inkwell.index.search.analysis import terms
+from inkwell.index.search.corpus import Corpus, Ints, Mask, Scores
+from inkwell.index.search.doubt import is_convincing, unmatched
+from inkwell.index.search.meaning import Meaning
+from inkwell.index.search.pool import Pool
+from inkwell.index.search.presenting import LEADING, Found, present
+from inkwell.index.search.query import parse
+from inkwell.index.search.ranking import (
+    Retrieved,
+    Scored,
+    Weights,
+    retrieve,
+    score,
+    weights_for,
+)
+from inkwell.index.search.records import Ranking
+from inkwell.index.search.snapshot import Snapshot
+
+
+def search(
+    snapshot: Snapshot,
+    text: str,
+    rows: Sequence[int] | None,
+    limit: int,
+    first: Sequence[int],
+    weights: Weights | None,
+) -> Ranking:
+    corpus, vectors = snapshot.corpus, snapshot.vectors
+    weights, allowed = weights or weights_for(vectors.embedder if vectors else None), corpus.mask(rows)
+    query, periods, meaning = parse(snapshot, text), dates.periods_in(text), Meaning.of(corpus, vectors, text)
+    named = corpus.slots(np.array(first, np.int64))
+
+    retrieved = retrieve(corpus, query, meaning, periods, allowed, weights)
+    # A schema's labels are in the entries, and a date in their valid_at, though neither is among their terms.
+    dated = [period.written for period in periods if retrieved.timely[allowed].any()]
+    lacking = unmatched(text, query, allowed, set(terms(" ".join([*tables.labels(snapshot.db), *dated]))))
+    slots = np.union1d(retrieved.pool, named)
+    if not len(slots):
+        return Ranking([], False, lacking)
+
+    pool = Pool.of(slots, snapshot.passage_ends(slots))
+    texts = snapshot.texts(slots) if weights.synonyms else []
+    wordings = [f"{text.heading} {text.asked_as} {text.content}" for text in texts]
+    scored = score(corpus, query, meaning, pool, retrieved.timely, wordings, weights)
+    if len(named):
+        on_top = max(1, scored.scores.max() + 0.1)
+        scored = replace(scored, scores=np.where(np.isin(slots, named), on_top, scored.scores))
+
+    order = np.lexsort((corpus.id_order[slots], -scored.scores))
+    confident = bool(len(named)) or is_convincing(scored, order, query, meaning, weights)
+    ranked, scores, fits = _ranked(corpus, retrieved, scored, order, allowed, max(limit, LEADING))
+    found = list(map(Found, snapshot.texts(ranked), scores, fits))
+    return Ranking(present(found, query, limit, confident=confident), confident, lacking)
+
+
+def _ranked(
+    corpus: Corpus, retrieved: Retrieved, scored: Scored, order: Ints, allowed: Mask, count: int
+) -> tuple[Ints, list[float], list[Scores]]:
+    """Slots, scores and the fit of their passages. Past the pool, entries follow by their prospects."""
+    pool, order = scored.pool, order[:count]
+    by_entry = np.split(scored.fit, pool.firsts[1:])
+    slots, scores, fits = pool.slots[order], scored.scores[order], [by_entry[at] for at in order]
+    if count > len(order):
+        others = allowed.copy()
+        others[pool.slots] = False
+        rest = corpus.best(retrieved.prospects, others, count - len(order))
+        slots, scores = np.append(slots, rest), np.append(scores, retrieved.prospects[rest])
+        fits += [np.zeros(0)] * len(rest)
+    return slots, np.minimum.accumulate(scores).tolist(), fits

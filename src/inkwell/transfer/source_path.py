@@ -1,0 +1,21 @@
+"""The line in which an imported note keeps the path that it had, so that its old name still finds it."""
+
+import json
+import re
+
+from inkwell.domain.text import one_line
+from inkwell.index.documents import SOURCE_PATH
+
+_FENCE = b"\n---\n"
+_LINE = re.compile(rf'\n{SOURCE_PATH}: ".*"$'.encode(), re.MULTILINE)
+
+
+def with_source_path(data: bytes, path: str) -> bytes:
+    """`data` is as `encode` writes it."""
+    line = f"\n{SOURCE_PATH}: {json.dumps(one_line(path), ensure_ascii=False)}".encode()
+    return data.replace(_FENCE, line + _FENCE, 1) if path else data
+
+
+def without_source_path(data: bytes) -> bytes:
+    head, fence, body = data.partition(_FENCE)
+    return _LINE.sub(b"", head) + fence + body

@@ -1,0 +1,68 @@
+"""The questions that an entry says it answers."""
+
+import pytest
+
+from tests.support.memory import refused
+from tests.support.servers import cli_json
+from tests.transfer.helpers import TOKEN
+
+ASKED = ["Why were shoppers billed twice, and refunded?", "yes: #1 [duplicate] charges"]
+
+
+def add(memory, **arguments):
+    return memory.add("Webhooks need idempotency keys", "Dedupe on the event id.", **arguments)
+
+
+def test_they_find_the_entry_and_are_never_its_text(open_memory, tmp_path, any_model):
+    memory = open_memory(tmp_path, any_model)
+    memory.add("Billing runs monthly", "Shoppers are billed on the first.")
+    entry = add(memory, asked_as=ASKED)
+    hit = memory.search("shoppers billed twice")["results"][0]
+    assert (hit["id"], hit["snippet"], hit["text"]) == (entry, *["Dedupe on the event id."] * 2)
+
+
+def test_they_live_in_the_file_and_stay_until_they_are_replaced(memory):
+    entry = add(memory, asked_as=[*ASKED, ASKED[0], " "])
+    memory.remember("Webhooks need idempotency keys", "Dedupe on the delivery id.", entry_id=entry)
+    entry = memory.supersede(entry, "Webhooks need idempotency keys", "Dedupe on both ids.")
+    memory.rebuild()
+    assert memory.recall(entry)["asked_as"] == ASKED
+    cleared = memory.remember(
+        "Webhooks need idempotency keys", "Dedupe on both ids.", entry_id=entry, asked_as=[]
+    )
+    assert "shoppers" in cleared["warnings"][0]
+    assert "asked_as" not in memory.recall(entry) and memory.found("shoppers") == []
+
+
+@pytest.mark.parametrize("sent", ["\n".join(ASKED), str(ASKED).replace("'", '"')])
+def test_a_client_may_send_them_as_one_text(memory, sent):
+    assert memory.recall(add(memory, asked_as=sent))["asked_as"] == ASKED
+
+
+def test_the_command_line_takes_one_a_flag(tmp_path):
+    flags = [part for question in ASKED for part in ("--asked-as", question)]
+    stored = cli_json("remember", "Keys", "Dedupe.", "--type", "idea", *flags, data_path=tmp_path)
+    assert cli_json("recall", stored["id"], data_path=tmp_path)["asked_as"] == ASKED
+
+
+@pytest.mark.parametrize(
+    ("asked_as", "code", "cause"),
+    [
+        (list("abcdef"), "limit_exceeded", "questions"),
+        (["x" * 201], "limit_exceeded", "Shorten"),
+        ([f"why does {TOKEN} fail"], "secret_detected", "asked_as"),
+        ([{"question": "why"}], "invalid_argument", "asked_as"),
+    ],
+)
+def test_too_much_or_a_credential_is_refused(memory, asked_as, code, cause):
+    with refused(code, cause):
+        add(memory, asked_as=asked_as)
+    assert memory.ids() == set()
+
+
+@pytest.mark.parametrize("written", ["{a: b}", "[a, b, c, d, e, f]", "x" * 300, "[[nested]]", "7"])
+def test_a_file_with_a_key_of_that_name_for_another_use_opens_and_keeps_it(memory, written):
+    file = memory.write_file("note.md", f"---\ntype: idea\nasked_as: {written}\n---\n# Walrus\n\nTusks.\n")
+    (entry,) = memory.found("walrus")
+    memory.remember("Walrus", "Whiskers.", entry_id=entry)
+    assert f"asked_as: {written}\n" in file.read_text()
