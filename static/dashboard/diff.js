@@ -8,9 +8,10 @@ const words = (text) => text.match(/\s+|[\p{sc=Han}\p{sc=Thai}]|[^\s\p{sc=Han}\p
 /** Of two states of an entry. Its hubs show only if they changed. */
 export function diffView(before, after) {
   const moved = String(before.part_of) !== String(after.part_of);
-  const [old, fresh] = [before, after].map(({ title, type, tags, resource, part_of, content }) => {
+  const [old, fresh] = [before, after].map(({ title, type, tags, resource, part_of, content, asked_as = [] }) => {
     const facts = [type, ...tags.map((tag) => `#${tag}`), resource, moved && `part of [${part_of.join(" ")}]`];
-    return `${title}\n${facts.filter(Boolean).join("  ")}\n\n${content}`;
+    const questions = asked_as.map((question) => `\nAsked as: ${question}`);
+    return `${title}\n${facts.filter(Boolean).join("  ")}\n\n${content}${questions.join("")}`;
   });
   return h(
     "div.diff",

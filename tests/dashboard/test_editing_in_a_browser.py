@@ -25,10 +25,13 @@ def test_an_entry_made_in_the_browser_is_found_over_mcp(team, open_page):
     expect(page.locator(".notice.warn")).to_contain_text("Root cause")
     press(page, "Link to The walrus pool filter clogs")
     page.get_by_label("Tags").fill("Water, pool")
+    page.get_by_label("Asked as").fill("Why can't visitors see the animal?\n\n<b>green</b>, soupy tank")
     page.keyboard.press("Control+Enter")
     expect(heading(page)).to_have_text("Cloudy water in the walrus pool")
 
     entry = team.recall(team.agent.call("search", query="murk")["results"][0]["id"])
+    assert entry["asked_as"] == ["Why can't visitors see the animal?", "<b>green</b>, soupy tank"]
+    expect(page.get_by_text("<b>green</b>, soupy tank")).to_be_visible()
     assert (entry["type"], entry["part_of"], entry["tags"]) == ("diagnostic", [hub], ["pool", "water"])
     assert [link["id"] for link in entry["relations"]["out"]] == [linked, related]
 

@@ -89,6 +89,11 @@ export function draftFields(draft, { hubs, changed, signal }) {
       h("div.completing", content, linkCompletion(content, signal)),
       h("small", "Markdown. Type [[ and part of a title to link to an entry."),
     ),
+    field(
+      "Asked as",
+      input("textarea", "asked_as", { rows: 3, placeholder: "Why were some customers charged twice?" }),
+      "How would someone who does not know this ask for it? Up to five questions or symptoms, one a line.",
+    ),
     h(
       "div.columns",
       field("Tags", input("input", "tags", { placeholder: "billing, postgres" })),

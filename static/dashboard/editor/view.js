@@ -36,6 +36,7 @@ export async function editorView({ id, params, signal }) {
       ),
   ]);
   const draft = kept ?? (entry ? draftOf(entry, supersede) : blankDraft(params.title, hubs));
+  draft.asked_as ??= entry?.asked_as?.join("\n") ?? ""; // a kept draft may be older than the field
   const problem = h("div.stack", { role: "alert" });
 
   function argumentsNow() {
@@ -44,11 +45,12 @@ export async function editorView({ id, params, signal }) {
       .map((tag) => tag.trim())
       .filter(Boolean);
     const tags = draft.tags === entry?.tags.join(", ") ? entry.tags : typedTags; // a stored tag may hold a comma
-    if (!draft.entry_id) return { ...draft, tags };
+    const asked_as = draft.asked_as.split("\n").filter((line) => line.trim());
+    if (!draft.entry_id) return { ...draft, tags, asked_as };
     // What was left alone is left out: a day would cut a stored time short, and a stored type may be undeclared.
     const valid_at = !supersede && draft.valid_at === entry?.valid_at?.slice(0, 10) ? "" : draft.valid_at;
     const entry_type = draft.entry_type === entry?.type && !ruleOf(entry.type) ? "" : draft.entry_type;
-    return { ...draft, tags, valid_at, entry_type, supersede };
+    return { ...draft, tags, asked_as, valid_at, entry_type, supersede };
   }
 
   async function save() {

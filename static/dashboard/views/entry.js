@@ -79,7 +79,7 @@ function actions(entry, isCurrent, as_of) {
   );
 }
 
-function facts({ id, author, valid_at, recorded_at, last_modified, resource }) {
+function facts({ id, author, valid_at, recorded_at, last_modified, resource, asked_as, properties = {} }) {
   const resourceLink =
     /^https?:\/\//i.test(resource) &&
     h("a", { href: resource, target: "_blank", rel: "noopener noreferrer" }, resource);
@@ -93,6 +93,8 @@ function facts({ id, author, valid_at, recorded_at, last_modified, resource }) {
     ["Recorded", recorded_at && day(recorded_at)],
     ["File changed", day(last_modified)],
     ["Resource", resourceLink || resource],
+    ["Asked as", asked_as?.map((question) => h("div", question))],
+    ...Object.entries(properties).map(([name, value]) => [name, [value].flat().join(", ")]),
     ["Id", [h("code", id), navigator.clipboard && copy]],
   ];
   return h(
