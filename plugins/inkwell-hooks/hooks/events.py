@@ -7,7 +7,7 @@ from session import Session, sweep
 
 RULE = (
     "This team keeps a lasting memory in Inkwell. Search it before you start a task, debug, choose an approach "
-    "or ask how things are done here, and recall the hits that matter. Remember only what cannot be "
+    "or ask how things are done here. Remember only what cannot be "
     "rediscovered from the code, one fact an entry, and search first: when a fact has changed, supersede it."
 )
 SEARCH_FIRST = (
