@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory, gettempdir
 
 import click
 
-from benchmarks import conformance, hand_edits, peer, plot, quality, speed, tenants, wiki
+from benchmarks import ablation, conformance, hand_edits, peer, plot, quality, speed, tenants, wiki
 from benchmarks.endure import Failed, kills, soak
 from benchmarks.labelled import BUNDLED, Sets
 from benchmarks.report import show
-from tests.support.models import write_static_model
+from tests.support.models import DEFAULT_MODEL, write_static_model
 
 _sets = click.argument(
     "sets",
@@ -31,14 +31,14 @@ def _models(*defaults: str):
         default=defaults,
         show_default=True,
         callback=lambda context, _parameter, labels: context.with_resource(_settings_for(labels)),
-        help="static, MiniLM, none, or any value of --embedding-model. Repeatable.",
+        help="default, static, MiniLM, none, or any value of --embedding-model. Repeatable.",
     )
 
 
 @contextmanager
 def _settings_for(labels: tuple[str, ...]) -> Iterator[dict[str, str]]:
     with TemporaryDirectory() as scratch:
-        known = {"static": f"{scratch}/static", "MiniLM": peer.MINILM}
+        known = {"static": f"{scratch}/static", "MiniLM": peer.MINILM, "default": DEFAULT_MODEL}
         if "static" in labels:
             write_static_model(Path(known["static"]))
         yield {label: known.get(label, label) for label in labels}
@@ -51,16 +51,25 @@ def main() -> None:
 
 @main.command("quality")
 @_sets
-@_models("none", "static", "MiniLM")
+@_models("none", "static", "default")
 @_save
 def measure_quality(sets: Sets, models: dict[str, str], save: bool) -> None:
     """MRR, recall and confidence on every set."""
     show("quality", quality.measure(sets, models), save=save)
 
 
+@main.command("ablation")
+@_sets
+@_models("default", "static")
+@_save
+def measure_ablation(sets: Sets, models: dict[str, str], save: bool) -> None:
+    """What each signal of the ranking earns."""
+    show("ablation", ablation.measure(sets, models), save=save)
+
+
 @main.command("speed")
 @_sets
-@_models("static")
+@_models("default", "static")
 @click.option("--size", "sizes", multiple=True, type=click.IntRange(100), default=(5000, 50_000))
 @click.option(
     "--runs", type=click.IntRange(1), default=3, show_default=True, help="Each figure is their median."
@@ -73,7 +82,7 @@ def measure_speed(sets: Sets, models: dict[str, str], sizes: tuple[int, ...], ru
 
 @main.command("peer")
 @_sets
-@_models("MiniLM", "static")
+@_models("default", "static")
 @click.option("--command", required=True, help="Starts the peer on stdio: 'VENV/bin/memory server'.")
 @click.option(
     "--home",
@@ -89,7 +98,7 @@ def measure_peer(sets: Sets, models: dict[str, str], command: str, home: Path, s
 
 @main.command("wiki")
 @_sets
-@_models("static", "MiniLM")
+@_models("static", "default")
 @click.option("--set", "names", multiple=True, default=("team",), show_default=True)
 @_save
 def measure_wiki(sets: Sets, models: dict[str, str], names: tuple[str, ...], save: bool) -> None:

@@ -1,4 +1,4 @@
-"""Inkwell beside mcp-memory-service: the same entries, model file and calls, in one run."""
+"""Inkwell beside mcp-memory-service: the same entries and calls, in one run."""
 
 import os
 import shlex
@@ -14,7 +14,8 @@ from benchmarks.clients import CallFailed, StdioClient, inkwell_on_stdio, stdio_
 from benchmarks.labelled import Fact, Sets, lay_out
 from benchmarks.scoring import milliseconds
 from benchmarks.speed import time_searches, time_writes, wait_for_model
-from inkwell.index.models.files import download, local_files
+from inkwell.index.models.files import local_files
+from inkwell.index.models.hub import download
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
 _PEER = "mcp-memory-service, MiniLM"
@@ -68,7 +69,7 @@ def _fill(command: str, home: Path, facts: list[Fact]) -> None:
     """This takes minutes, so the home folder is kept for the next run."""
     if (home / "filled").exists():
         return
-    files = local_files(MINILM) or download(MINILM)
+    files = local_files(MINILM) or download(MINILM, lambda *_: None)
     (home / _MODEL_FOLDER).mkdir(parents=True, exist_ok=True)
     shutil.copyfile(files.weights, home / _MODEL_FOLDER / "model.onnx")
     shutil.copyfile(files.tokenizer, home / _MODEL_FOLDER / "tokenizer.json")

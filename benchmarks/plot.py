@@ -7,7 +7,7 @@ from benchmarks.report import saved
 
 _WIDTH, _LABELS, _LONGEST_BAR, _LINE = 440, 150, 220, 15
 _GREY, _LIGHT, _DARK = "#9aa3ad", "#6aa9dd", "#17548c"
-_COLOURS = {"none": _GREY, "static": _LIGHT, "MiniLM": _DARK}
+_COLOURS = {"none": _GREY, "static": _LIGHT, "default": _DARK}
 
 
 @dataclass(frozen=True)

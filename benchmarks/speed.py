@@ -37,7 +37,7 @@ def _run(sets: Sets, model: str, size: int) -> dict:
 
 def wait_for_model(server: StdioClient | HttpClient, model: str) -> None:
     while model != "none" and (reason := server.call("search", query="ready").get("degraded")):
-        if "still loading" not in reason:
+        if "could be loaded" in reason:
             raise RuntimeError(f"{model} did not load: {reason}")
         time.sleep(0.02)
 

@@ -4,7 +4,6 @@ The agent greps once for each word of its question, opens the pages that the mos
 most, and stops at the first that holds the fact. It is charged only for the file names and the pages.
 """
 
-import json
 import math
 import re
 import subprocess
@@ -38,10 +37,9 @@ def measure(sets: Sets, names: list[str], models: dict[str, str]) -> Iterator[di
         for label, model in models.items():
             found = replies(sets, name, model)
             answers = list(map(Answer.of, questions, found))
-            # The agent picks by title and snippet, then reads that one entry.
+            # The agent recalls the entry unless the reply holds all of it.
             read = [
-                len(json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode())
-                + sizes[one.ids[one.rank - 1]]
+                one.size + sizes[one.ids[one.rank - 1]] * (not reply["results"][one.rank - 1].get("complete"))
                 for one, reply in zip(answers, found, strict=True)
                 if one.rank
             ]
