@@ -94,7 +94,7 @@ def _hits(reply: SearchResult) -> Iterator[str]:
     for hit in reply["results"]:
         notes = [hit["type"], *hit["hubs"], *(["superseded"] if hit.get("superseded") else [])]
         yield f"{hit['title']}  ({', '.join(filter(None, notes)) or 'untyped'})"
-        if "section" in hit:
+        if hit.get("section"):
             yield f"  § {hit['section']}"
         yield from (f"  {line}".rstrip() for line in hit.get("text", hit["snippet"]).split("\n"))
         yield f"  {hit['id']}\n"
