@@ -11,7 +11,7 @@ from inkwell.index.search.ranking import Scored, Weights
 
 _RIVALS = 3
 _CHANCE = 0.3  # how near in meaning the nearest of some unrelated entries comes
-_LEAST_BY_WORDS, _LEAST_BY_MEANING = 0.18, 0.4
+_LEAST_BY_WORDS, _LEAST_BY_MEANING = 0.16, 0.4
 _UNEXPLAINED = 0.15  # the share of a query that even a hit with no lead may leave so
 _TERSE, _UNEXPLAINED_IF_TERSE = 4, 0.25  # in a query of a few words, each was chosen
 _MOST_UNMATCHED = 20
