@@ -66,3 +66,31 @@ def test_a_file_with_a_key_of_that_name_for_another_use_opens_and_keeps_it(memor
     (entry,) = memory.found("walrus")
     memory.remember("Walrus", "Whiskers.", entry_id=entry)
     assert f"asked_as: {written}\n" in file.read_text()
+
+
+def test_a_log_line_in_brackets_is_one_question(memory):
+    line = "[WARN] disk full, retrying [sda]"
+    assert memory.recall(add(memory, asked_as=line))["asked_as"] == [line]
+
+
+@pytest.mark.parametrize(
+    ("written", "questions"),
+    [
+        (" Why does PR #12 fail?", ["Why does PR #12 fail?"]),
+        ("\n  - Is PR #12 red? # a comment\n  - 'It''s #13'", ["Is PR #12 red?", "It's #13"]),
+        ("\n- Error: disk full\n- Why, though?", ["Error: disk full", "Why, though?"]),
+        ("\n  - Why is it\n    so slow?\n  # a comment\n  - When?", ["Why is it so slow?", "When?"]),
+        (" Why?\nasked_as: When?", ["Why?"]),
+    ],
+)
+def test_a_file_gives_them_as_they_were_typed(memory, written, questions):
+    memory.write_file("note.md", f"---\ntype: idea\nasked_as:{written}\n---\n# Walrus\n")
+    (entry,) = memory.found("walrus")
+    memory.remember("Walrus", "Whiskers.", entry_id=entry)
+    assert memory.recall(entry)["asked_as"] == questions
+
+
+@pytest.mark.parametrize("written", ["[{}]", "[a, b, c, d, e, {}]", "{{token: {}}}"])
+def test_doctor_finds_a_credential_even_among_those_that_do_not_count(memory, written):
+    memory.write_file("note.md", f"---\nasked_as: {written.format(TOKEN)}\n---\n# Walrus\n")
+    assert memory.findings()["possible_secret"] == memory.found("walrus")

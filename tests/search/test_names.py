@@ -92,3 +92,9 @@ def test_a_date_in_the_question_favours_what_became_true_then(memory):
         assert (
             memory.found(f"queue outage in {month} 2026")[0] == memory.found(f"outage {day}")[0] == ids[month]
         )
+
+
+def test_thousands_of_nested_properties_on_one_line_are_read(memory):
+    keys = ",".join(f"k{number}: [[a]]" for number in range(4500))
+    memory.write_file("note.md", f"---\n{{{keys}}}\n---\n# Walrus\n")
+    assert memory.recall(memory.found("walrus")[0])["properties"]["k4499"] == "[[a]]"

@@ -112,12 +112,13 @@ class Doctor:
 
     def _texts(self) -> Iterator[tuple[str, str, str]]:
         files, history = self._reading.files, self._reading.history
+        flawed = {file.path for file in self._catalog.files_with_problems()}
         for stored in self._catalog.every_entry():
             entry = stored.entry
             text = "\n".join([entry.title, entry.content, entry.resource, *entry.tags, *entry.asked_as])
-            # A credential is often known by its key, so properties are read as they stand in the file.
+            # A credential is often known by its key, and a value that was left out is only in the file.
             with suppress(OSError, Unreadable):
-                if stored.other_keys and (contents := files.read(stored.path)):
+                if (stored.properties or stored.path in flawed) and (contents := files.read(stored.path)):
                     text = decode_text(contents.data)
             yield entry.id, stored.path, text
         # An edit that takes a secret out leaves it in history/, until the entry is purged.

@@ -1,6 +1,7 @@
 """The arguments of the operations on entries."""
 
 import json
+import re
 from datetime import datetime, time, timedelta
 from typing import Annotated
 
@@ -14,6 +15,8 @@ from inkwell.domain.times import iso, names_its_zone, now, parse_iso
 
 _EASTERNMOST_ZONE = timedelta(hours=14)
 _CLOCK_DRIFT = timedelta(minutes=1)
+
+_QUOTED_LIST = re.compile(r"""\[\s*+(?:["'].*)?\]""", re.DOTALL)  # unlike `[WARN] disk full [sda]`
 
 
 def _within(count: int, limit: int, unit: str, remedy: str) -> None:
@@ -74,7 +77,7 @@ def _tags_as_sent(value: object) -> list[str]:
 
 def _questions(value: object) -> tuple[str, ...]:
     # A question may well hold commas, so only lines part those that arrive as one text.
-    if isinstance(value, str) and not (value.lstrip().startswith("[") and value.rstrip().endswith("]")):
+    if isinstance(value, str) and not _QUOTED_LIST.fullmatch(value.strip()):
         value = value.split("\n")
     questions = tuple(dict.fromkeys(filter(None, map(text.one_line, _strings(value)))))
     _within(len(questions), limits.QUESTIONS, "questions", "Keep those that differ most from its text.")

@@ -41,6 +41,7 @@ _HASHTAG = re.compile(r"(?:^|[\s,])#([^\s#,]+)")
 _ID_LINE = re.compile(r"^id *: *(\S.*)", re.IGNORECASE | re.MULTILINE)
 # YAML takes these for comments. People put a space after the # of a real one.
 _HASH_TAIL = re.compile(r"[ \t]+#[^\s#].*")
+_PLAIN_ITEM = re.compile(r"\s*-\s+(\w(?:(?!\s#(?![^\s#])).)*)")  # up to a real comment
 _UUID = re.compile(UUID_PATTERN)
 
 
@@ -130,7 +131,10 @@ class _Values:
                 if field.value not in ("", []):
                     self.properties[text.one_line(field.key)] = self._as_written(field)
             elif self._fields.setdefault(key, field).value != field.value:
-                raise self._problem(field, f"`{key}` is given twice, with different values. Keep one.")
+                twice = self._problem(field, f"`{key}` is given twice, with different values. Keep one.")
+                if key != "asked_as":  # a later key of ours, so files that repeat it were once readable
+                    raise twice
+                self.flaw = self.flaw or twice
 
     def text(self, key: str) -> str:
         field = self._fields.get(key)
@@ -196,9 +200,8 @@ class _Values:
         field = self._fields.get("asked_as")
         if field is None:
             return ()
-        # A question may well hold commas, so only lines part them.
-        typed = field.value.split("\n") if isinstance(field.value, str) and self.text("asked_as") else None
-        written = dict.fromkeys(filter(None, map(text.one_line, typed or self._items("asked_as"))))
+        typed = self._lines_as_typed(field) or self._items("asked_as")
+        written = dict.fromkeys(filter(None, map(text.one_line, typed)))
         questions = [one for one in written if self._fits("asked_as", one, limits.QUESTION_CHARS)]
         if len(questions) > limits.QUESTIONS:
             reason = f"Only the first {limits.QUESTIONS} questions of `asked_as` count. Drop the others."
@@ -217,12 +220,25 @@ class _Values:
 
     def _as_written(self, field: Field) -> str | list[str]:
         if field.value is None:  # nested, which stays YAML
-            line_start = self._front.source.rfind("\n", 0, field.value_start) + 1
-            indented = (
-                " " * (field.value_start - line_start) + self._front.source[field.value_start : field.end]
-            )
-            return textwrap.dedent(indented).strip()
+            written = self._front.source[field.value_start : field.end]
+            if not self._front.one_key_a_line:  # its column would be the length of all the keys before it
+                return written
+            column = field.value_start - self._front.source.rfind("\n", 0, field.value_start) - 1
+            return textwrap.dedent(" " * column + written).strip()
         return text.clean(field.value) if isinstance(field.value, str) else list(map(text.clean, field.value))
+
+    def _lines_as_typed(self, field: Field) -> list[str]:
+        """Sentences, one a line. YAML would take `PR #12` for a comment, and `Error: full` for nesting."""
+        if isinstance(field.value, str):
+            return (field.value + self._hash_tail(field)).split("\n") if self.text("asked_as") else []
+        source = self._front.source
+        items = source[field.value_start : source.find("\n", field.end - 1)].split("\n")
+        plain = [_PLAIN_ITEM.match(item) for item in items]
+        if field.value is None:
+            return [found[1] for found in plain if found] if all(plain) else []
+        if len(items) != len(field.value):
+            return []
+        return [found[1] if found else item for found, item in zip(plain, field.value, strict=True)]
 
     def _items(self, key: str) -> list[str]:
         field = self._fields.get(key)
