@@ -1,5 +1,7 @@
 """Long entries: how they are cut, which of their text a search gives, and recalling one section."""
 
+import tracemalloc
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -60,7 +62,7 @@ def test_passages_are_short_in_order_and_lose_only_headings(runs):
     for start, end, *_ in [*passages, *headings]:
         left[start:end] = " " * (end - start)
     assert not "".join(left).strip()
-    assert all(size_of(content[start:end]) <= SHORT for start, end, _ in passages) or len(passages) == 1
+    assert all(size_of(content[start:end]) <= SHORT for start, end, _ in passages) or not content.strip()
 
 
 def test_a_short_entry_comes_whole(memory):
@@ -142,3 +144,40 @@ def test_length_gives_no_advantage(open_memory, tmp_path, any_model, kind):
     guide = "\n".join(["# Engineering guide\n", *sections])
     assert len(guide) > 15_000 and len(questions) >= 30
     assert intrusions("one", [guide]) <= (0 if kind == "default" else intrusions("many", sections) + 1)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "# " + "walrus tusk " * 5000,
+        "## Walrus tusk\n" * 3000,
+        "## Chapter\n" * 4000 + "Walrus tusk.",
+        "Walrus tusk." + "\n" * 40_000 + "End.",
+    ],
+    ids=["endless heading", "outline", "outline and a line", "blank lines"],
+)
+def test_an_entry_of_an_odd_shape_does_not_crowd_out_the_hits(memory, content):
+    ids = {memory.add("Walrus tusk", content), memory.add("Walrus tusk care")}
+    hits = memory.search("walrus tusk")["results"]
+    assert {hit["id"] for hit in hits} == ids
+    assert all("walrus tusk" in hit["text"].lower() and len(hit["text"]) <= 4500 for hit in hits)
+
+
+def test_thousands_of_tiny_sections_share_passages():
+    content = "".join(f"# Day {number}\nFine.\n" for number in range(5000))
+    passages = cut(content)
+    assert len(passages) < len(content) / 400
+    assert sum(content[start:end].count("Fine.") for start, end, _ in passages) == 5000
+
+
+def test_a_long_query_among_long_entries_takes_little_memory(memory):
+    words = [f"{first}{second}rkwood" for first in "bcdfghjk" for second in "aeioulmnprst"]
+    forms = " ".join(word + ending for word in words for ending in ("", "a", "o", "u", "x"))
+    for number in range(8):
+        memory.add(f"Log {number}", forms + "\n# Day\nFine." * 900)
+    tracemalloc.start()
+    try:
+        assert memory.search(" ".join(words))["count"] == 8
+        assert tracemalloc.get_traced_memory()[1] < 60_000_000
+    finally:
+        tracemalloc.stop()

@@ -7,12 +7,13 @@ import numpy as np
 from inkwell.index.search.corpus import Corpus, Ints, Mask, Scores
 from inkwell.index.search.pool import Pool
 from inkwell.index.search.postings import OFFSET_BITS, OFFSET_MASK, TITLE_COUNTS, saturated
-from inkwell.index.search.query import Query
+from inkwell.index.search.query import Query, Term
 
 _WINDOW = 40  # terms
 _PRECISION = 1 << 20  # weights are added as whole numbers, so that no sum depends on the order of rows
 _HEAD_COUNTS = 1.25  # a tag or a question was chosen, where the text may only mention the word
 _ALSO_IN_TITLE = 0.3  # such a word chose the entry, and says little of which passage answers
+_AT_ONCE = 100_000  # terms times places; a long query among long entries would take gigabytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +50,7 @@ def in_passages(corpus: Corpus, pool: Pool, query: Query) -> InPassages:
     head_end = corpus.head_end[slots]
     starts = np.where(pool.numbers, np.roll(pool.ends, 1), head_end[owners])
     lengths = pool.ends - starts
-    if not query.terms:
-        return InPassages(np.zeros(len(owners)), np.zeros(len(owners)), lengths)
-    forms = [form for term in query.terms for form in term.forms]
+    relative = (lengths + head_end[owners]) / corpus.passage_length
     origin = corpus.rows[slots] << OFFSET_BITS
     edges = [
         origin,
@@ -60,26 +59,27 @@ def in_passages(corpus: Corpus, pool: Pool, query: Query) -> InPassages:
         origin[owners] + starts,
         origin[owners] + pool.ends,
     ]
-    wanted = np.concatenate(edges)
-    passed = np.array([form.postings.places.searchsorted(wanted) for form in forms], np.float64)
-    at_origin, past_title, past_head, before, after = np.split(
-        passed, np.cumsum(list(map(len, edges[:-1]))), axis=1
-    )
-    in_title = (past_title - at_origin)[:, owners]
-    in_head = _HEAD_COUNTS * (past_head - past_title)[:, owners] + TITLE_COUNTS * in_title
+    wanted, splits = np.concatenate(edges), np.cumsum(list(map(len, edges[:-1])))
+    with_head, alone = np.zeros(len(owners)), np.zeros(len(owners))
+    step = max(1, _AT_ONCE // len(wanted))
+    for first in range(0, len(query.terms), step):
+        terms = query.terms[first : first + step]
+        passed = [form.postings.places.searchsorted(wanted) for term in terms for form in term.forms]
+        at_origin, past_title, past_head, before, after = np.split(
+            np.array(passed, np.float64), splits, axis=1
+        )
+        in_title = (past_title - at_origin)[:, owners]
+        in_head = _HEAD_COUNTS * (past_head - past_title)[:, owners] + TITLE_COUNTS * in_title
+        with_head += _total(terms, saturated(after - before + in_head, relative))
+        alone += _total(terms, saturated(after - before, relative) * np.where(in_title, _ALSO_IN_TITLE, 1))
+    return InPassages(with_head, alone, lengths)
 
-    worth = np.array([form.worth for form in forms])[:, None]
-    first_forms = np.cumsum([0, *(len(term.forms) for term in query.terms[:-1])])
-    relative = (lengths + head_end[owners]) / corpus.passage_length
 
-    def total(by_form: Scores) -> Scores:
-        return np.asarray(np.maximum.reduceat(worth * by_form, first_forms).sum(axis=0))
-
-    return InPassages(
-        total(saturated(after - before + in_head, relative)),
-        total(saturated(after - before, relative) * np.where(in_title, _ALSO_IN_TITLE, 1)),
-        lengths,
-    )
+def _total(terms: list[Term], by_form: Scores) -> Scores:
+    """Each term counts in its best form."""
+    worth = np.array([form.worth for term in terms for form in term.forms])[:, None]
+    first_forms = np.cumsum([0, *(len(term.forms) for term in terms[:-1])])
+    return np.asarray(np.maximum.reduceat(worth * by_form, first_forms).sum(axis=0))
 
 
 def proximity(corpus: Corpus, slots: Ints, query: Query) -> Proximity:

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from inkwell.domain.sections import sections_of
+from inkwell.domain.sections import Section, sections_of
 
 # Sizes are as `size_of` counts them.
 SHORT = 900  # an entry up to this size is not cut
 _PASSAGE = 500
+_MANY = 1000  # passages; a search pays for each, so past this, tiny sections share one
 # Where to cut, best first: paragraphs, list items and lines, sentences, words.
 _SEAMS = [
     re.compile(seam) for seam in (r"\n[ \t]*\n", r"\n(?=\S)", r"\n", r"[.!?;] |[。！？；।]", r"[ ，、]")
@@ -28,21 +29,38 @@ def size_of(text: str) -> int:
 
 
 def cut(content: str) -> list[Passage]:
-    """At least one. Together they hold all of the content but its headings and blank lines."""
+    """At least one. Together they hold all of the content, except perhaps its headings and blank lines."""
     if size_of(content) <= SHORT:
         return [Passage(0, len(content), "")]
     sections = sections_of(content)
-    stretches = [
-        Passage(0, sections[0].start if sections else len(content), ""),
-        *(Passage(section.text_start, section.text_end, section.name) for section in sections),
-    ]
-    passages = [
+    # A heading that outgrows a passage is text, and so are those of a mere outline.
+    passages = _within(content, sections, longest_heading=_PASSAGE) or _within(content, sections, 0)
+    return list(_joined(passages)) if len(passages) > _MANY else passages or [Passage(0, len(content), "")]
+
+
+def _within(content: str, sections: list[Section], longest_heading: int) -> list[Passage]:
+    stretches = [Passage(0, sections[0].start if sections else len(content), "")]
+    for section in sections:
+        is_text = section.text_start - section.start > longest_heading
+        stretches.append(
+            Passage(section.start if is_text else section.text_start, section.text_end, section.name)
+        )
+    return [
         _trimmed(content, Passage(start, end, stretch.section))
         for stretch in stretches
         for start, end in _pieces(content, stretch.start, stretch.end, 0)
         if content[start:end].strip()
     ]
-    return passages or [Passage(0, len(content), "")]
+
+
+def _joined(passages: list[Passage]) -> Iterator[Passage]:
+    joined, *rest = passages
+    for passage in rest:
+        if passage.end - joined.start > _PASSAGE:
+            yield joined
+            joined = passage
+        joined = joined._replace(end=passage.end)
+    yield joined
 
 
 def _pieces(content: str, start: int, end: int, seam: int) -> Iterator[tuple[int, int]]:

@@ -15,6 +15,7 @@ USUAL_LIMIT = 10  # whoever asks for more wants the weak tail too
 _ALWAYS_LISTED = 3
 _WORTH_LISTING, _WORTH_READING = 0.45, 0.6  # shares of the best score
 _TEXT_BYTES, _TEXT_BYTES_IN_DOUBT = 3000, 2000
+_LONGEST_TEXT = 4500  # characters, with the headings and blank lines between passages
 _STANDING = 2.5  # what an entry's share of the best score counts beside a passage's fit
 _LEAST_PROMISE = -1.0
 
@@ -66,7 +67,7 @@ def _choose(leading: list[Found], passages: list[list[Passage]], room: int) -> d
 def _excerpt(content: str, passages: list[Passage], chosen: list[int]) -> Excerpt:
     """The best passage's section comes first. Any others follow under their headings."""
     sections = list(dict.fromkeys(passages[number].section for number in chosen))
-    if len(chosen) == len(passages):
+    if len(chosen) == len(passages) and len(content) <= _LONGEST_TEXT:
         return Excerpt(content, sections[0], complete=True)
     parts: list[str] = []
     for section in sections:
@@ -76,4 +77,4 @@ def _excerpt(content: str, passages: list[Passage], chosen: list[int]) -> Excerp
         )
         text = "\n[…]\n".join(content[passages[run[0]].start : passages[run[-1]].end] for run in runs)
         parts.append(f"{f'## {section}' if section else '[…]'}\n{text}" if parts else text)
-    return Excerpt("\n\n".join(parts), sections[0], complete=False)
+    return Excerpt("\n\n".join(parts)[:_LONGEST_TEXT].rstrip(), sections[0], complete=False)

@@ -14,7 +14,7 @@ from inkwell.index.search.records import Document
 from inkwell.index.search.sources import Source
 
 # Raise this whenever the tables, the analysis or the embedded text change.
-FORMAT = 5
+FORMAT = 6
 
 SCHEMA = (
     # An entry's terms run: title and other names; tags, hubs, questions and details, which end its head; each passage.
