@@ -1,17 +1,20 @@
 """Encoders made from their makers' safetensors, checked against the vectors of sentence-transformers."""
 
 import json
+import os
 import shutil
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+from filelock import FileLock
 
 from inkwell.index.models import ModelLoader, conversion, networks
 from inkwell.index.models.files import local_files
 from tests.support.models import DEFAULT_MODEL
 from tests.support.programs import unavailable
+from tests.support.servers import eventually
 
 REFERENCE = json.loads(Path(__file__).with_name("reference-vectors.json").read_bytes())
 TEXTS = REFERENCE["texts"]
@@ -61,6 +64,20 @@ def test_weights_are_converted_once_and_again_if_the_graph_is_damaged(bert_folde
     graph.write_bytes(whole[: len(whole) // 2])
     assert np.array_equal(ModelLoader(str(bert_folder)).wait().embed(TEXTS), first)
     assert graph.read_bytes() == whole
+
+
+def test_a_start_that_waited_for_another_takes_its_graph(bert_folder, tmp_path, caplog):
+    ModelLoader(str(bert_folder)).wait()
+    (graph,) = tmp_path.glob("assets/inkwell/*.onnx")
+    aside, second = graph.rename(tmp_path / "aside"), ModelLoader(str(bert_folder))
+    os.utime(aside, (1, 1))
+    with FileLock(graph.with_suffix(".lock")), caplog.at_level("INFO", networks.log.name):
+        caplog.clear()
+        second.start()
+        eventually(lambda: "Converting" in caplog.text)
+        aside.rename(graph)
+    assert agreement(second.wait(), BERT) > 0.98
+    assert graph.stat().st_mtime == 1
 
 
 def test_a_cache_that_cannot_be_written_does_not_stop_the_model(bert_folder, tmp_path):

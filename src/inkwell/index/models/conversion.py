@@ -3,9 +3,10 @@
 That keeps 200 MB out of the server, and the work gets done even if the session that began it ends.
 """
 
+import os
 import pickle
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import numpy as np
@@ -32,22 +33,45 @@ def convert(files: ModelFiles, probes: list[list[int]]) -> bytes:
     return small if (vectors(exact) * vectors(small)).sum(axis=1).min() >= _LEAST_AGREEMENT else exact
 
 
+def _kept(path: Path) -> bytes | None:
+    with suppress(Exception):  # absent or damaged; onnxruntime's errors share no narrower class
+        open_session(graph := path.read_bytes())
+        return graph
+    return None
+
+
 def _keep(path: Path, graph: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(path.with_suffix(".lock")):
-        path.with_suffix(".partial").write_bytes(graph)
-        path.with_suffix(".partial").replace(path)
+    partial = path.with_suffix(".partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(graph)
+            file.flush()
+            os.fsync(file.fileno())  # weights that a power cut left as zeros would load
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _graph(files: ModelFiles, probes: list[list[int]], cached: Path) -> bytes:
+    # Windows that waited for one download all arrive here at once, and one conversion serves them all.
+    with ExitStack() as turn:
+        try:
+            cached.parent.mkdir(parents=True, exist_ok=True)
+            turn.enter_context(FileLock(cached.with_suffix(".lock")))
+        except OSError:  # with a read-only cache, each start converts
+            return convert(files, probes)
+        if not (graph := _kept(cached)):
+            graph = convert(files, probes)
+            with suppress(OSError):
+                _keep(cached, graph)
+        return graph
 
 
 def _main() -> None:
-    files, probes, cached = pickle.load(sys.stdin.buffer)
     try:
-        graph = convert(files, probes)
+        sys.stdout.buffer.write(_graph(*pickle.load(sys.stdin.buffer)))
     except UnusableModel as error:
         sys.exit(str(error))
-    with suppress(OSError):  # with a read-only cache, each start converts
-        _keep(cached, graph)
-    sys.stdout.buffer.write(graph)
 
 
 if __name__ == "__main__":
