@@ -74,6 +74,23 @@ def test_an_imported_note_keeps_its_names_and_its_path(memory, tmp_path):
     assert counts(run_import(memory, source)) == (0, 0, 1)
 
 
+def test_a_change_to_a_notes_own_source_path_is_imported(memory, tmp_path):
+    for path, done in (("a.pdf", (1, 0, 0)), ("b.pdf", (0, 1, 0))):
+        source = write_folder(tmp_path / "source", {"Scan.md": f'---\nsource_path: "{path}"\n---\nText.'})
+        assert counts(run_import(memory, source)) == done
+    assert memory.recall(*memory.ids())["properties"] == {"source_path": "b.pdf"}
+
+
+def test_a_note_with_no_room_for_its_path_is_imported_without(memory, tmp_path):
+    note = f"---\nnotes: {'x' * (64 * 1024 - 100)}\n---\n# Walrus\n"
+    assert counts(run_import(memory, write_folder(tmp_path / "source", {"n" * 100 + ".md": note}))) == (
+        1,
+        0,
+        0,
+    )
+    assert list(memory.recall(*memory.found("walrus"))["properties"]) == ["notes"]
+
+
 def test_only_the_schemas_bold_labels_match_nothing(memory):
     entry = memory.add("Releases", "**Kowalski:** approves them.\n**Symptom:** none.")
     assert (memory.found("Kowalski"), memory.found("symptom")) == ([entry], [])

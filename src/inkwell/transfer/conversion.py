@@ -62,7 +62,8 @@ def convert(
             report.leave(note.where, "unreadable", f"It cannot be stored as an entry. {cause}")
             continue
         file = FileContents(data, UNSETTLED, note.modified or time.time())
-        items.append(Incoming(note.where, receipt._replace(revision=revision_of(data)), entry, {path: file}))
+        written = receipt._replace(revision=revision_of(data))
+        items.append(Incoming(note.where, written, entry, {path: file}, path_added=bool(note.source_path)))
         progress("Linking", done, len(notes))
     return items
 

@@ -43,6 +43,7 @@ class Incoming:
     entry: Entry | None = None  # None for a forgotten entry, or a file that is no entry
     files: dict[str, FileContents] = field(default_factory=dict)  # under entries/; the one to serve first
     history: dict[str, bytes] = field(default_factory=dict)  # by name under history/<id>/
+    path_added: bool = False  # its source_path is the import's, and no part of the note
 
 
 class _Verdict(NamedTuple):
@@ -159,7 +160,7 @@ class Landing:
         if stored.revision == revision_of(file.data) or (not untouched and stored.entry == item.entry):
             return _Verdict(item, "unchanged", self._missing_history(item))
         old = self._read(stored.path) if untouched else None
-        only_moved = old and without_source_path(old) == without_source_path(file.data)
+        only_moved = item.path_added and old and without_source_path(old) == without_source_path(file.data)
         if (
             untouched
             and last
