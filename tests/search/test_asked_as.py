@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.memory import refused
 from tests.support.servers import cli_json
-from tests.transfer.helpers import TOKEN
+from tests.transfer.helpers import TOKEN, entries, run_import, write_folder
 
 ASKED = ["Why were shoppers billed twice, and refunded?", "yes: #1 [duplicate] charges"]
 
@@ -80,6 +80,7 @@ def test_a_log_line_in_brackets_is_one_question(memory):
         ("\n  - Is PR #12 red? # a comment\n  - 'It''s #13'", ["Is PR #12 red?", "It's #13"]),
         ("\n- Error: disk full\n- Why, though?", ["Error: disk full", "Why, though?"]),
         ("\n  - Why is it\n    so slow?\n  # a comment\n  - When?", ["Why is it so slow?", "When?"]),
+        ("\n  - Why?\n\xa0\xa0-\xa0When?", ["Why?", "When?"]),
         (" Why?\nasked_as: When?", ["Why?"]),
     ],
 )
@@ -94,3 +95,10 @@ def test_a_file_gives_them_as_they_were_typed(memory, written, questions):
 def test_doctor_finds_a_credential_even_among_those_that_do_not_count(memory, written):
     memory.write_file("note.md", f"---\nasked_as: {written.format(TOKEN)}\n---\n# Walrus\n")
     assert memory.findings()["possible_secret"] == memory.found("walrus")
+
+
+def test_a_question_that_names_a_note_adds_no_link_to_an_import(memory, tmp_path):
+    notes = {"A.md": "---\nasked_as: ['Is [[B]] gone?']\n---\nText.", "B.md": "Other."}
+    run_import(memory, write_folder(tmp_path / "source", notes))
+    entry = entries(memory)["A"]
+    assert (entry["content"], entry["asked_as"]) == ("Text.", ["Is [[B]] gone?"])

@@ -33,7 +33,7 @@ def test_an_id_puts_its_entry_first(among_others, written):
     among_others.add("Links to it", f"See kb://{entry}, which is {entry}.")
     reply = among_others.search(written.format(entry.upper()))
     assert (reply["results"][0]["id"], reply["results"][0]["text"]) == (entry, "Walrus.")
-    assert reply["confidence"] == "high"
+    assert (reply["confidence"], reply["unmatched"]) == ("high", [])
 
 
 def test_an_id_keeps_to_the_filters_and_leads_to_the_current_version(memory):

@@ -119,11 +119,12 @@ def search(reading: Reading, request: SearchRequest) -> SearchResult:
             **excerpt,
         }
         results.append(result)
+    is_a_name = first and query == request.query  # such as the start of an id, which no text holds
     reply: SearchResult = {
         "count": len(results),
         "results": results,
         "confidence": "high" if ranking.confident else "low",
-        "unmatched": ranking.unmatched,
+        "unmatched": [] if is_a_name else ranking.unmatched,
     }
     if ranking.degraded:
         reply["degraded"] = ranking.degraded

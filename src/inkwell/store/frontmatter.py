@@ -19,7 +19,7 @@ _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _OPENING = re.compile(r"\s*---[^\S\n]*(?:\n|\Z)")
 _CLOSING = re.compile(r"^(?:---+|\.\.\.)[^\S\n]*(?:\n|\Z)", re.MULTILINE)
 # Tabs and no-break spaces where YAML wants spaces; swapped one for one, so that positions hold.
-_ODD_SPACE = re.compile(r"^[ \t\xa0]+|^[\w -]+:\xa0|^ *-\xa0", re.MULTILINE)
+_ODD_SPACE = re.compile(r"^[ \t\xa0]*+-\xa0|^[ \t\xa0]+|^[\w -]+:\xa0", re.MULTILINE)
 _MAX_DEPTH = 32
 
 

@@ -143,7 +143,7 @@ class _Keys:
         return [
             Relation(field.key.partition(":")[0], target, field.key.partition(":")[2])
             for field in reversed(self.fields.values())
-            if known_key(field.key) not in ("title", *_REFERENCE_KEYS)
+            if known_key(field.key) not in ("title", "asked_as", *_REFERENCE_KEYS)
             for target in self._wikilinks(field)
         ]
 

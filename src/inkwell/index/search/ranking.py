@@ -51,7 +51,6 @@ class Scored:
     pool: Pool
     merits: Scores  # of the entries, by their text
     scores: Scores  # with their dates
-    holds: Mask  # by term and entry
     fit: Scores  # of the passages: 0 for an entry's best, and below 0 for its others
 
 
@@ -96,4 +95,4 @@ def score(
     merits /= corpus.passage_counts[pool.slots] ** weights.length
     fit = near + _WORDS_IN_PASSAGE * words.alone - _CRUMB_PENALTY * (words.lengths < _CRUMB)
     scores = merits + weights.date * timely[pool.slots]
-    return Scored(pool, merits, scores, close.present, fit - pool.best(fit)[pool.owners])
+    return Scored(pool, merits, scores, fit - pool.best(fit)[pool.owners])
