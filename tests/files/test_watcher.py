@@ -75,7 +75,7 @@ def test_a_save_by_rename_is_one_reindex_with_no_passing_deletion(watched, monke
         if seconds_allowed > 0.12 and not file.exists():  # what a slow editor needs
             file.write_text("narwhal")
 
-    monkeypatch.setattr("inkwell.memory.live_index.time", Mock(wraps=time, sleep=finish_the_save))
+    monkeypatch.setattr("inkwell.memory.indexer.time", Mock(wraps=time, sleep=finish_the_save))
     file = watched.write_file("note.md", "walrus", reconcile=False)
     (entry_id,) = eventually(lambda: watched.found("walrus"))
     rows_before = watched.catalog(Catalog.last_row)

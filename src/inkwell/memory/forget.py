@@ -39,7 +39,7 @@ def forget(writing: Writing, request: ForgetRequest) -> Forgotten:
             _erase_traces(writing, entry_id, [])
         raise not_found(entry_id)
     if request.purge:
-        writing.live.refresh(writing.index, None)  # a copy made by hand a moment ago must go too
+        writing.live.indexer.refresh(writing.index, None)  # a copy made by hand a moment ago must go too
         target = writing.target(entry_id)
     with writing.index.reading() as catalog:
         chain = catalog.chain(entry_id)

@@ -1,4 +1,4 @@
-"""Keeps one memory's index open, in step with the files, and whole."""
+"""Keeps one memory's index open and whole, at home or in a spare place, and says which lock guards it."""
 
 import logging
 import os
@@ -16,7 +16,8 @@ from inkwell.index.index import Index
 from inkwell.index.models import ModelLoader
 from inkwell.index.pace import Pace
 from inkwell.memory.index_places import Home, Spare
-from inkwell.memory.reconcile import Progress, index_paths, loses_an_entry, no_progress, stale_paths
+from inkwell.memory.indexer import Indexer
+from inkwell.memory.reconcile import Progress, no_progress
 from inkwell.store.coordinator import Coordinator
 from inkwell.store.durable import temporary_files
 from inkwell.store.entry_files import EntryFiles
@@ -27,8 +28,6 @@ from inkwell.store.schema_file import SchemaFile
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
-# An editor that saves by rename, or empties the file first, is done within this.
-_SAVE_SECONDS = 0.3
 _AWAY_SECONDS = 30  # between two tries of a read to leave the spare index
 
 
@@ -49,14 +48,13 @@ class LiveIndex:
         self._why_away = ""
         self._reserve = reserve
         self.files = files
-        self._schema_file = schema_file
+        self.indexer = Indexer(files, schema_file)
         self.models = models
         self.pace = pace
         self.coordinator = coordinator
         self._index: Index | None = None
         self._opening = threading.Lock()  # taken before the write lock, never after
         self._closed = False
-        self._last_row_when_built: int | None = None
 
     def use(self, operation: Callable[[Index], T], progress: Progress = no_progress) -> T:
         """Run the operation; if the index turns out damaged, build it anew and run it again."""
@@ -97,7 +95,7 @@ class LiveIndex:
                 raise IndexDamaged("it was replaced")
             unindexed = self.coordinator.unindexed()
             if unindexed is None or unindexed:
-                self.refresh(index, unindexed)
+                self.indexer.refresh(index, unindexed)
             if self.coordinator.must_erase():
                 index.erase_removed_text()
             self.coordinator.indexed()
@@ -130,18 +128,10 @@ class LiveIndex:
             with self.exclusive(), self._spare_turn(index):
                 with storage_errors("remove the index"):
                     remove_index(self.home.path)
-                self.refresh(index, None)
+                self.indexer.refresh(index, None)
                 yield
         else:
             raise StorageError(self._why_away)
-
-    def refresh(self, index: Index, among: Collection[str] | None) -> None:
-        """Reconcile, for the holder of the write lock."""
-        with index.reading() as catalog:
-            stale = stale_paths(catalog, self.files, self.pace, among)
-            relabel = self._new_labels(index, catalog)
-        if stale or relabel is not None:
-            index_paths(index, self.files, stale, labels=relabel)
 
     def reconcile(
         self,
@@ -151,45 +141,19 @@ class LiveIndex:
         by_content: bool = False,
         patient: bool = False,
     ) -> list[str]:
-        """Index what has changed, and return its paths. The lock is taken only if something has."""
-        with index.reading() as catalog:
-            stale = stale_paths(catalog, self.files, self.pace, among, by_content=by_content)
-            mid_save = patient and any(loses_an_entry(catalog, self.files, path) for path in stale)
-            relabel = self._new_labels(index, catalog)
-        if mid_save:
-            time.sleep(_SAVE_SECONDS)
-            return self.reconcile(index)
-        if stale or relabel is not None:
-            with self.locked(index):
-                index_paths(index, self.files, stale, labels=self._labels())
-        return stale
-
-    def rebuild(self, progress: Progress) -> None:
-        """Derive the index again from every file, in one transaction, so that readers see old or new."""
-        found_open = self._index
-        self.use(
-            lambda index: self._rebuild(index, progress, waited_for_it=index is not found_open), progress
+        return self.indexer.reconcile(
+            index, self.locked(index), among, by_content=by_content, patient=patient
         )
 
-    def _rebuild(self, index: Index, progress: Progress, *, waited_for_it: bool) -> None:
-        index.database.check()
-        with self.locked(index):
-            with index.reading() as catalog:
-                just_built = catalog.last_row() == self._last_row_when_built
-                if just_built and waited_for_it:  # that build has read every file for this call
-                    self._last_row_when_built = None
-                    self.refresh(index, None)
-                    return
-                scan = self.files.scan()
-                # Starting from nothing would drop the entries in a folder that cannot be listed just now.
-                anew = not just_built and not scan.unreadable_folders
-                paths = (
-                    sorted(scan.stamps)
-                    if anew
-                    else stale_paths(catalog, self.files, self.pace, by_content=True)
-                )
-            self._last_row_when_built = None
-            index_paths(index, self.files, paths, labels=self._labels(), anew=anew, progress=progress)
+    def rebuild(self, progress: Progress) -> None:
+        found_open = self._index
+
+        def run(index: Index) -> None:
+            index.database.check()
+            with self.locked(index):
+                self.indexer.rebuild(index, progress, waited_for_it=index is not found_open)
+
+        self.use(run, progress)
 
     def sweep(self) -> None:
         """Remove the temporary files of killed writers. The lock is taken only if there are any."""
@@ -207,16 +171,6 @@ class LiveIndex:
             self._closed = True
             self._drop()
             self._remove_spare()
-
-    def _labels(self) -> set[str] | None:
-        """None while schema.json is broken, which the calls that need it report."""
-        with suppress(InkwellError):
-            return self._schema_file.load().labels
-        return None
-
-    def _new_labels(self, index: Index, catalog: Catalog) -> set[str] | None:
-        labels = self._labels()
-        return None if labels == index.search.labels(catalog.db) else labels
 
     def _ready(self, damaged: Index | None, progress: Progress) -> Index:
         if self._spare and time.monotonic() > self._away_until:
@@ -301,7 +255,7 @@ class LiveIndex:
             return None
         try:
             if holding_lock:
-                self.refresh(index, None)
+                self.indexer.refresh(index, None)
             else:
                 self.reconcile(index)
         except BaseException as error:
@@ -318,15 +272,14 @@ class LiveIndex:
         with storage_errors("create the index"):
             index = Index.create(path, self.models, self.pace)
         try:
-            index_paths(index, self.files, paths, labels=self._labels(), progress=progress)
-            with index.reading() as catalog:
-                self._last_row_when_built = catalog.last_row()
+            self.indexer.fill(index, paths, progress)
         except BaseException:
             index.database.close()
             raise
         return index
 
     def _drop(self) -> None:
-        index, self._index, self._last_row_when_built = self._index, None, None
+        index, self._index = self._index, None
+        self.indexer.forget_build()
         if index:
             index.database.close()

@@ -54,7 +54,7 @@ class Writing:
         if not paths and not self.scanned:
             raise ScanFirst
         for among in (paths, None) if paths else ():
-            self.live.refresh(self.index, among)
+            self.live.indexer.refresh(self.index, among)
             with self.index.reading() as catalog:
                 stored = catalog.get(entry_id)
             if stored:

@@ -108,7 +108,7 @@ class Landing:
     def _write(self, writing: Writing, batch: Sequence[Incoming]) -> list[_Verdict]:
         with writing.index.reading() as catalog:
             here = catalog.get_many(item.receipt.id for item in batch)
-        writing.live.refresh(writing.index, [stored.path for stored in here.values()])
+        writing.live.indexer.refresh(writing.index, [stored.path for stored in here.values()])
         with writing.index.reading() as catalog:
             verdicts, _ = self._judge(batch, catalog)
         if steps := [step for verdict in verdicts for step in verdict.steps]:
