@@ -65,6 +65,15 @@ def test_a_new_fact_is_found_by_meaning_on_the_next_call(open_memory, tmp_path, 
     assert ("degraded" in reply) == (kind == "none")
 
 
+def test_a_memory_that_is_all_on_one_subject_is_found_by_that_subject(open_memory, tmp_path, static_loader):
+    lay_out(
+        [Fact(f"k{n}", f"Company car {n}", "Petrol is reimbursed.", "idea", []) for n in range(300)], tmp_path
+    )
+    memory = open_memory(tmp_path, static_loader)
+    memory.upkeep.complete_vectors()
+    assert (len(memory.found("vehicle fuel")) >= 3, memory.found("sourdough baking")) == (True, [])
+
+
 def test_keyword_search_answers_while_the_model_loads(open_memory, tmp_path, static_model):
     memory = open_memory(tmp_path)
     entry = memory.add("Company car", "Petrol gets reimbursed monthly.")

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from inkwell.index.models import Embedder
-from inkwell.index.models.vectors import Vectors, inverse_lengths, quantize
+from inkwell.index.models.vectors import Vectors, inverse_lengths, quantize, unit
 from inkwell.index.search.corpus import Corpus, Ints, Scores
 
 _BATCH = 2000
@@ -45,6 +45,11 @@ class VectorView:
         """For one entry's best passage."""
         text = self.texts[slot]
         return float(self._cosines(vector, slice(*self.starts[text : text + 2])).max()) if text >= 0 else -1.0
+
+    def shared_cosine(self, vector: Vectors) -> float:
+        """With what this memory's entries have in common, which `cosines` leaves out."""
+        general = self.embedder.calibration.centre
+        return float(unit(vector - general) @ unit(self._centre.vector - general)) * bool(vector.any())
 
     def best(self, cosines: Vectors) -> Scores:
         """Each slot's best passage."""

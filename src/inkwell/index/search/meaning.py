@@ -20,6 +20,7 @@ class Meaning:
 
     of_entries: Scores
     trust: float  # 0 in a language that the model does not know, which leaves the ranking to the words
+    of_memory: float = 0.0  # of the subject that all entries share
     _vectors: VectorView | None = None
     _of_passages: Vectors | None = None
 
@@ -27,8 +28,11 @@ class Meaning:
     def of(cls, corpus: Corpus, vectors: VectorView | None, text: str) -> "Meaning":
         if not vectors or not (trust := vectors.embedder.familiarity(text)):
             return cls(np.zeros(corpus.size), 0.0)
-        near = vectors.cosines(vectors.embedder.ask(text)) * (trust / vectors.embedder.calibration.related)
-        return cls(np.maximum(vectors.best(near), 0), trust, vectors, near)
+        asked, scale = vectors.embedder.ask(text), trust / vectors.embedder.calibration.related
+        near = vectors.cosines(asked) * scale
+        return cls(
+            np.maximum(vectors.best(near), 0), trust, vectors.shared_cosine(asked) * scale, vectors, near
+        )
 
     def in_pool(self, pool: Pool) -> Scores:
         """For each passage. One that awaits its vector must not sink below those that have theirs."""

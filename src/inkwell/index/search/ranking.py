@@ -65,7 +65,12 @@ def retrieve(
     words, timely = bm25(corpus, query), dates.nearness(periods, corpus.days)
     prospects = weights.meaning * meaning.of_entries + (weights.words + weights.window) * words**2
     prospects += weights.date * timely + weights.synonyms / 2 * np.minimum(words, 1)
-    prospects *= (words > 0) | (meaning.of_entries > _LEAST_MEANING * meaning.trust)
+    least = _LEAST_MEANING * meaning.trust
+    likely = (words > 0) | (meaning.of_entries > least)
+    if likely.any() or meaning.of_memory <= least:  # where all are on the query's subject, none stands out
+        prospects *= likely
+    else:
+        prospects += weights.meaning * (meaning.of_memory - least)
     # The words of a long entry, or of one that awaits its vectors, show their worth only at a closer look.
     pool = np.union1d(corpus.best(prospects, allowed, _BY_BOTH), corpus.best(words, allowed, _BY_WORDS))
     return Retrieved(pool, prospects, timely)
