@@ -58,6 +58,13 @@ def test_aliases_properties_and_the_file_name_find_a_note(among_others):
     }
 
 
+def test_a_new_version_keeps_the_aliases_and_no_other_property(memory):
+    memory.write_file("note.md", NOTE.replace("[Quillon]", '[Quillon, "Q: 1, #2"]\ntype: idea'))
+    new = memory.supersede(*memory.found("Quillon"), "Overview", "It moves in autumn.")
+    assert (memory.found("Quillon"), memory.found("Zentrova")) == ([new], [])
+    assert memory.recall(new)["properties"] == {"aliases": ["Quillon", "Q: 1, #2"]}
+
+
 def test_a_renamed_file_is_found_by_its_new_name_alone(memory):
     file = memory.write_file("Vorbeck.md", "---\nid: 00000000-0000-4000-8000-000000000001\n---\n# Overview\n")
     file.rename(file.with_name("Tessaly.md"))

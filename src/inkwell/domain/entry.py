@@ -5,6 +5,12 @@ from datetime import datetime
 
 # Frontmatter keys that Inkwell gives no meaning, with their values as text.
 Properties = dict[str, str | list[str]]
+ALIAS_KEYS = ("alias", "aliases")
+
+
+def aliases_in(properties: Properties) -> list[str]:
+    values = [value for key, value in properties.items() if key.lower() in ALIAS_KEYS]
+    return [alias for value in values for alias in ([value] if isinstance(value, str) else value)]
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from inkwell.domain.entry import ALIAS_KEYS, aliases_in
 from inkwell.domain.ids import UUID_PATTERN
 from inkwell.domain.text import clean, fold
 from inkwell.index.catalog_tables import Stored
@@ -11,7 +12,6 @@ from inkwell.index.search import Document
 HubLabel = tuple[str, str | None]  # the id and title of a hub's current version
 
 SOURCE_PATH = "source_path"  # the property in which an import keeps where a note was
-_ALIAS_KEYS = ("alias", "aliases")
 _NOT_A_NAME = re.compile(
     rf"{UUID_PATTERN}(?:-restored)?|\b[0-9a-f]{{32}}\b|\.(?:md|markdown)$", re.IGNORECASE
 )
@@ -46,14 +46,13 @@ def hub_titles(hubs: Iterable[HubLabel]) -> tuple[str, ...]:
 
 def _names_and_details(stored: Stored) -> tuple[list[str], list[str]]:
     """Names count as much as the title, details as much as the content."""
-    names, details, paths = [], [stored.entry.type, stored.entry.resource], [stored.path]
+    names = aliases_in(stored.properties)
+    details, paths = [stored.entry.type, stored.entry.resource], [stored.path]
     for key, value in stored.properties.items():
         values = [value] if isinstance(value, str) else value
-        if key.lower() in _ALIAS_KEYS:
-            names += values
-        elif key == SOURCE_PATH:
+        if key == SOURCE_PATH:
             paths += values
-        else:
+        elif key.lower() not in ALIAS_KEYS:
             details += [one for one in values if not _NOT_A_WORD.fullmatch(one)]
     for path in paths:
         *folders, file = _NOT_A_NAME.sub("", clean(path)).split("/")

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NotRequired
 
-from inkwell.domain.entry import Entry
+from inkwell.domain.entry import Entry, aliases_in
 from inkwell.domain.errors import InvalidArgument, SchemaViolation
 from inkwell.domain.ids import new_id
 from inkwell.domain.placeholders import is_placeholder
@@ -226,8 +226,10 @@ def _write(writing: Writing, entry: Entry, target: Target | None) -> bytes:
         own = writing.rewriting(target, entry)
         steps = [*writing.history.keeping(entry.id, target.data), own]
     else:
+        # A fact keeps its names. Its other properties may be what has changed.
+        aliases = aliases_in(target.stored.properties) if target else []
         # The successor goes first: its `supersedes` alone retires the old version.
-        own = writing.creating(f"{entry.id}.md", encode(entry))
+        own = writing.creating(f"{entry.id}.md", encode(entry, aliases=aliases))
         steps = [own]
         if target:
             steps.append(writing.rewriting(target, replace(target.entry, superseded_by=entry.id)))

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Sequence
 from datetime import datetime
 
 from inkwell.domain.entry import Entry
@@ -16,10 +17,14 @@ from inkwell.store.frontmatter import Frontmatter, split_frontmatter
 _PLAIN = re.compile(rf"(?!(?i:y|n|yes|no|on|off|true|false|null)$)[^\W\d_][\w .()/+-]*|{UUID_PATTERN}")
 
 
-def encode(entry: Entry, original: bytes | None = None, path: str = "") -> bytes:
-    """`original`, the file at `path` that this replaces, keeps its unknown keys, comments and order."""
+def encode(entry: Entry, original: bytes | None = None, path: str = "", aliases: Sequence[str] = ()) -> bytes:
+    """`original`, the file at `path` that this replaces, keeps its unknown keys, comments and order.
+
+    `aliases` are for a new file.
+    """
     if original is None:
         head, body = "".join(_line(key, entry) for key in KEYS), entry.content
+        head += f"aliases: [{', '.join(map(_scalar, aliases))}]\n" if aliases else ""
     else:
         before = decode(original, path).entry
         front = split_frontmatter(decode_text(original))
