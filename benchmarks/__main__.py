@@ -60,7 +60,7 @@ def measure_quality(sets: Sets, models: dict[str, str], save: bool) -> None:
 
 @main.command("ablation")
 @_sets
-@_models("default", "static")
+@_models("default", "static", "none")
 @_save
 def measure_ablation(sets: Sets, models: dict[str, str], save: bool) -> None:
     """What each signal of the ranking earns."""
