@@ -151,12 +151,17 @@ def endure(
         "conformance": lambda _model: conformance.run(),
     }
     failures = []
-    for part, model in product(parts or runs, models.values()):
-        click.echo(f"\n{part}\n")
+
+    def rows_of(part: str, model: str) -> Iterator[dict]:
+        """A failure ends the rows without raising, so that a miss is saved too."""
         try:
-            show(part, runs[part](model), save=save)
+            yield from runs[part](model)
         except Failed as failure:
             failures.append(f"{part} failed. {failure}")
+
+    for part, model in product(parts or runs, models.values()):
+        click.echo(f"\n{part}\n")
+        show(part, rows_of(part, model), save=save)
     if failures:
         raise click.ClickException("\n".join(failures))
 
