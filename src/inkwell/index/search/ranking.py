@@ -29,7 +29,7 @@ class Weights:
     phrase: float = 0.3
     date: float = 0.12
     synonyms: float = 0.0
-    length: float = 0.1  # a power of the count of passages: the best of many is partly luck
+    length: float = 0.08  # a power of the count of passages: the best of many is partly luck
 
 
 _WITH_STATIC_MODEL = Weights(meaning=0.15, synonyms=0.15)
