@@ -12,6 +12,7 @@ from inkwell.index.search.corpus import Corpus, Ints, Scores
 
 _BATCH = 2000
 _UNSEEN = -2
+_FEW_GONE = 200
 _CENTRE_SAMPLE = 400
 _CENTRE_PRIOR = 30  # a memory of few entries has no centre to speak of, so the model's own counts as many
 _NEAREST = 0.05
@@ -140,10 +141,8 @@ class VectorMatrix:
         (seq,) = db.execute("SELECT coalesce(max(seq), 0) FROM search_vectors").fetchone()
         if self._view and self._view.corpus is corpus and seq <= self._seq:
             return self._view
-        if (
-            len(self._texts) > 2 * max(corpus.size, self._texts_when_fresh) + 1000
-        ):  # mostly texts that are gone
-            self._clear()
+        if len(self._texts) > 1.25 * max(corpus.size, self._texts_when_fresh) + _FEW_GONE:
+            self._clear()  # to shed the texts that are gone
         try:
             loaded = self._load(db, corpus) if seq > self._seq else []
         except BaseException:

@@ -58,7 +58,7 @@ SCHEMA = (
 )
 
 _CHANGES_KEPT = 256
-_VECTORS_PER_SWEEP = 1000
+_VECTORS_PER_SWEEP = 256
 
 
 def update(db: sqlite3.Connection, removed: Sequence[int], added: Sequence[Document]) -> None:
