@@ -211,9 +211,9 @@ def test_a_name_that_changes_hands_during_a_backup_fails_it(site, tmp_path, monk
 
 
 def test_what_a_killed_backup_left_is_removed_and_a_running_ones_files_are_not(memory, tmp_path):
-    killed, running = (tmp_path / "out" / f".inkwell-backup-{name}" for name in ("killed", "running"))
+    killed, running = (tmp_path / "out" / f".inkwell-backup-{name}" for name in ("killed_1", "running2"))
     for scratch in (killed, running):
-        scratch.mkdir(parents=True)
+        scratch.mkdir(0o700, parents=True)
         (scratch / "archive").write_text("half an archive")
         os.utime(scratch, (1_500_000_000, 1_500_000_000))
     os.utime(killed / "archive", (1_500_000_000, 1_500_000_000))
