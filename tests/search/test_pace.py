@@ -1,5 +1,6 @@
 """Bulk work and reads yield to each other, and neither can hold the other up for good."""
 
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -40,3 +41,12 @@ def test_a_read_that_never_ends_does_not_block_the_next():
 
     with ThreadPoolExecutor(1) as other, shared.urgent():
         assert other.submit(read).result(30) == "answered"
+
+
+def test_work_set_aside_never_queues_behind_other_work():
+    aside, started, release = Aside(), threading.Event(), threading.Event()
+    slow = aside.begin(lambda: started.set() or (release.wait(30) and threading.current_thread()))
+    assert started.wait(30)
+    assert aside.begin(threading.current_thread)() is threading.current_thread()
+    release.set()
+    assert slow().name.startswith("inkwell-aside")

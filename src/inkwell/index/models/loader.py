@@ -8,6 +8,7 @@ from functools import partial
 from weakref import WeakValueDictionary
 
 from inkwell.domain.text import excerpt
+from inkwell.index.models.aside import Aside
 from inkwell.index.models.embedder import Embedder
 from inkwell.index.models.files import ModelFiles, local_files
 
@@ -31,6 +32,7 @@ class ModelLoader:
         self._logged_tenth: tuple[int, int] | None = None
         self._former: WeakValueDictionary[str, Embedder] = WeakValueDictionary()
         self._loading_former = threading.Lock()
+        self.aside = Aside()
 
     @property
     def embedder(self) -> Embedder | None:

@@ -14,8 +14,10 @@ from inkwell.index.models import ModelLoader
 from inkwell.index.models.vectors import unit
 from inkwell.index.search import tables
 from inkwell.index.search.claims import Claims
+from inkwell.index.search.corpus import Scores
 from inkwell.index.search.matrix import VectorView
 from inkwell.index.search.neighbours import likely_duplicates, neighbours
+from inkwell.index.search.prose import plain
 from inkwell.index.search.ranking import Weights
 from inkwell.index.search.records import Document, Neighbour, Ranking
 from inkwell.index.search.searching import search
@@ -66,7 +68,7 @@ class SearchIndex:
         `first` are rows that the caller has named outright. `weights` replace the model's, for an ablation.
         """
         status, snapshot = self._models.status, self._snapshot(db)
-        ranking = search(snapshot, query, rows, limit, first, weights)
+        ranking = search(snapshot, self._models.aside, query, rows, limit, first, weights)
         if not snapshot.vectors:
             return replace(ranking, degraded=status)
         waiting, size = len(snapshot.vectors.missing), snapshot.corpus.size
@@ -78,13 +80,20 @@ class SearchIndex:
 
     def neighbours(self, db: sqlite3.Connection, draft: Document) -> list[Neighbour]:
         """Current entries that are like the draft, best first."""
-        snapshot, source, vector = self._snapshot(db), Source.of(draft), None
-        if snapshot.vectors:
-            embedder, opening = snapshot.vectors.embedder, source.opening()
+        snapshot = self._snapshot(db)
+        if not (view := snapshot.vectors):
+            return neighbours(snapshot, draft, None)
+
+        def sameness() -> Scores:
+            embedder, opening = view.embedder, Source.of(draft).opening()
             (stored,) = embed(embedder, [opening])
             self._drafts.append((embedder.identity, opening.digest(), stored))
             vector = unit(np.frombuffer(stored, np.int8, embedder.width).astype(np.float32))
-        return neighbours(snapshot, draft, vector)
+            return view.best(view.cosines(vector))
+
+        # To a model, all texts in a language that it does not know look alike.
+        trust = min(1.0, 1.5 * view.embedder.familiarity(f"{draft.title} {plain(draft.content[:400])}"))
+        return neighbours(snapshot, draft, self._models.aside.begin(lambda: trust * sameness()))
 
     def likely_duplicates(self, db: sqlite3.Connection) -> list[tuple[int, int]]:
         return likely_duplicates(self._snapshot(db))

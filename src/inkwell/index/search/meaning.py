@@ -1,9 +1,11 @@
 """What the model makes of a query."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from inkwell.index.models.aside import Aside
 from inkwell.index.models.vectors import Vectors
 from inkwell.index.search.corpus import Corpus, Mask, Scores
 from inkwell.index.search.matrix import VectorView
@@ -25,14 +27,18 @@ class Meaning:
     _of_passages: Vectors | None = None
 
     @classmethod
-    def of(cls, corpus: Corpus, vectors: VectorView | None, text: str) -> "Meaning":
+    def begin(
+        cls, corpus: Corpus, vectors: VectorView | None, text: str, aside: Aside
+    ) -> Callable[[], "Meaning"]:
         if not vectors or not (trust := vectors.embedder.familiarity(text)):
-            return cls(np.zeros(corpus.size), 0.0)
-        asked, scale = vectors.embedder.ask(text), trust / vectors.embedder.calibration.related
-        near = vectors.cosines(asked) * scale
-        return cls(
-            np.maximum(vectors.best(near), 0), trust, vectors.shared_cosine(asked) * scale, vectors, near
-        )
+            return lambda: cls(np.zeros(corpus.size), 0.0)
+
+        def compare() -> Meaning:
+            asked, scale = vectors.embedder.ask(text), trust / vectors.embedder.calibration.related
+            near, shared = vectors.cosines(asked) * scale, vectors.shared_cosine(asked) * scale
+            return cls(np.maximum(vectors.best(near), 0), trust, shared, vectors, near)
+
+        return aside.begin(compare)
 
     def in_pool(self, pool: Pool) -> Scores:
         """For each passage. One that awaits its vector must not sink below those that have theirs."""

@@ -1,22 +1,20 @@
 """Entries that are like a draft, or like each other."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal
 
 import numpy as np
 from rapidfuzz.distance import Indel
 
-from inkwell.index.models.vectors import Vectors
 from inkwell.index.search import tables
 from inkwell.index.search.analysis import terms
 from inkwell.index.search.corpus import Ints, Scores, integers
 from inkwell.index.search.function_words import FUNCTION_WORDS
 from inkwell.index.search.keywords import bm25
 from inkwell.index.search.likeness import Wording, fingerprint, overlap
-from inkwell.index.search.prose import plain
 from inkwell.index.search.query import exactly
 from inkwell.index.search.records import Document, Neighbour
-from inkwell.index.search.snapshot import Snapshot
+from inkwell.index.search.snapshot import Snapshot, Text
 
 _CANDIDATES = 8  # from each way of finding them
 _TITLE_TERMS, _BODY_TERMS = 12, 24
@@ -30,30 +28,37 @@ _RELATED_MEANING = 0.85  # on the model's scale, where 1 is a question and its a
 _GROUP_WINDOW = 4
 
 
-def neighbours(snapshot: Snapshot, draft: Document, vector: Vectors | None) -> list[Neighbour]:
+def neighbours(
+    snapshot: Snapshot, draft: Document, by_meaning: Callable[[], Scores] | None
+) -> list[Neighbour]:
+    """`by_meaning` gives each entry's sameness. The model is at work on it, so it is asked for last."""
     corpus, view, labels = snapshot.corpus, snapshot.vectors, tables.labels(snapshot.db)
     wording = Wording(draft.title, draft.content, labels)
     telling = _telling(wording.title_terms, _TITLE_TERMS)
-    sameness: Scores = np.zeros(corpus.size)
-    related = 1.0
-    if view and vector is not None:
-        # To a model, all texts in a language that it does not know look alike.
-        trust = min(1.0, 1.5 * view.embedder.familiarity(f"{draft.title} {plain(draft.content[:400])}"))
-        sameness, related = trust * view.best(view.cosines(vector)), view.embedder.calibration.related
     if not view or len(view.missing):
         telling += _telling(wording.body_terms, _BODY_TERMS)
-    candidates = [
-        _same_text(snapshot, draft),
-        corpus.best(bm25(corpus, exactly(snapshot, telling)), corpus.current, _CANDIDATES),
-        corpus.best(sameness, corpus.current, _CANDIDATES),
-    ]
-    slots = np.unique(np.concatenate(candidates))
+
+    def compared(slots: Ints) -> list[tuple[int, Text, Wording, float]]:
+        return [
+            (
+                slot,
+                text,
+                other := Wording(text.title, text.content, labels),
+                overlap(wording.words, other.words),
+            )
+            for slot, text in zip(slots, snapshot.texts(slots), strict=True)
+            if text.id != draft.id
+        ]
+
+    by_words = corpus.best(bm25(corpus, exactly(snapshot, telling)), corpus.current, _CANDIDATES)
+    by_words = np.union1d(by_words, _same_text(snapshot, draft))
+    candidates = compared(by_words)
+    sameness = by_meaning() if by_meaning else np.zeros(corpus.size)
+    candidates += compared(np.setdiff1d(corpus.best(sameness, corpus.current, _CANDIDATES), by_words))
+    related = view.embedder.calibration.related if view else 1.0
     found = []
-    for slot, text in zip(slots, snapshot.texts(slots), strict=True):
-        if text.id == draft.id:
-            continue
-        other = Wording(text.title, text.content, labels)
-        words, meaning = overlap(wording.words, other.words), float(sameness[slot])
+    for slot, text, other, words in candidates:
+        meaning = float(sameness[slot])
         kind: Literal["repeated", "near", "related"]
         if wording.repeats(other):
             kind, meaning = "repeated", 1.0

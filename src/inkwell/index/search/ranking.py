@@ -8,9 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from inkwell.index.models import Embedder
-from inkwell.index.search import dates
 from inkwell.index.search.corpus import Corpus, Ints, Mask, Scores
-from inkwell.index.search.keywords import bm25, in_passages, proximity
+from inkwell.index.search.keywords import in_passages, proximity
 from inkwell.index.search.meaning import Meaning
 from inkwell.index.search.pool import Pool
 from inkwell.index.search.query import Query
@@ -43,7 +42,6 @@ def weights_for(model: Embedder | None) -> Weights:
 class Retrieved:
     pool: Ints  # slots
     prospects: Scores  # of every entry; 0 where nothing speaks for it
-    timely: Scores
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,14 +53,8 @@ class Scored:
 
 
 def retrieve(
-    corpus: Corpus,
-    query: Query,
-    meaning: Meaning,
-    periods: list[dates.Period],
-    allowed: Mask,
-    weights: Weights,
+    corpus: Corpus, words: Scores, meaning: Meaning, timely: Scores, allowed: Mask, weights: Weights
 ) -> Retrieved:
-    words, timely = bm25(corpus, query), dates.nearness(periods, corpus.days)
     prospects = weights.meaning * meaning.of_entries + (weights.words + weights.window) * words**2
     prospects += weights.date * timely + weights.synonyms / 2 * np.minimum(words, 1)
     least = _LEAST_MEANING * meaning.trust
@@ -73,7 +65,7 @@ def retrieve(
         prospects += weights.meaning * (meaning.of_memory - least)
     # The words of a long entry, or of one that awaits its vectors, show their worth only at a closer look.
     pool = np.union1d(corpus.best(prospects, allowed, _BY_BOTH), corpus.best(words, allowed, _BY_WORDS))
-    return Retrieved(pool, prospects, timely)
+    return Retrieved(pool, prospects)
 
 
 def score(

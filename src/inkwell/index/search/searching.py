@@ -5,28 +5,24 @@ from dataclasses import replace
 
 import numpy as np
 
+from inkwell.index.models.aside import Aside
 from inkwell.index.search import dates, tables
 from inkwell.index.search.analysis import terms
 from inkwell.index.search.corpus import Corpus, Ints, Mask, Scores
 from inkwell.index.search.doubt import is_convincing, unmatched
+from inkwell.index.search.keywords import bm25
 from inkwell.index.search.meaning import Meaning
 from inkwell.index.search.pool import Pool
 from inkwell.index.search.presenting import LEADING, Found, present
 from inkwell.index.search.query import parse
-from inkwell.index.search.ranking import (
-    Retrieved,
-    Scored,
-    Weights,
-    retrieve,
-    score,
-    weights_for,
-)
+from inkwell.index.search.ranking import Retrieved, Scored, Weights, retrieve, score, weights_for
 from inkwell.index.search.records import Ranking
 from inkwell.index.search.snapshot import Snapshot
 
 
 def search(
     snapshot: Snapshot,
+    aside: Aside,
     text: str,
     rows: Sequence[int] | None,
     limit: int,
@@ -34,14 +30,16 @@ def search(
     weights: Weights | None,
 ) -> Ranking:
     corpus, vectors = snapshot.corpus, snapshot.vectors
+    find_meaning = Meaning.begin(corpus, vectors, text, aside)
     weights, allowed = weights or weights_for(vectors.embedder if vectors else None), corpus.mask(rows)
-    query, periods, meaning = parse(snapshot, text), dates.periods_in(text), Meaning.of(corpus, vectors, text)
-    named = corpus.slots(np.array(first, np.int64))
-
-    retrieved = retrieve(corpus, query, meaning, periods, allowed, weights)
+    query, periods = parse(snapshot, text), dates.periods_in(text)
+    words, timely = bm25(corpus, query), dates.nearness(periods, corpus.days)
     # A schema's labels are in the entries, and a date in their valid_at, though neither is among their terms.
-    dated = [period.written for period in periods if retrieved.timely[allowed].any()]
+    dated = [period.written for period in periods if timely[allowed].any()]
     lacking = unmatched(text, query, allowed, set(terms(" ".join([*tables.labels(snapshot.db), *dated]))))
+    named, meaning = corpus.slots(np.array(first, np.int64)), find_meaning()
+
+    retrieved = retrieve(corpus, words, meaning, timely, allowed, weights)
     slots = np.union1d(retrieved.pool, named)
     if not len(slots):
         return Ranking([], False, lacking)
@@ -49,7 +47,7 @@ def search(
     pool = Pool.of(slots, snapshot.passage_ends(slots))
     texts = snapshot.texts(slots) if weights.synonyms else []
     wordings = [f"{text.heading} {text.asked_as} {text.content}" for text in texts]
-    scored = score(corpus, query, meaning, pool, retrieved.timely, wordings, weights)
+    scored = score(corpus, query, meaning, pool, timely, wordings, weights)
     if len(named):
         on_top = max(1, scored.scores.max() + 0.1)
         scored = replace(scored, scores=np.where(np.isin(slots, named), on_top, scored.scores))
