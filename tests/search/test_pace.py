@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from inkwell.index import pace
+from inkwell.index.models.aside import Aside
 
 
 def naps_of_a_long_job(monkeypatch, shared):
