@@ -44,10 +44,12 @@ def test_a_read_that_never_ends_does_not_block_the_next():
         assert other.submit(read).result(30) == "answered"
 
 
-def test_work_set_aside_never_queues_behind_other_work():
+def test_work_set_aside_never_queues_behind_other_work(default_model):
     aside, started, release = Aside(), threading.Event(), threading.Event()
-    slow = aside.begin(lambda: started.set() or (release.wait(30) and threading.current_thread()))
+    slow = aside.begin(
+        default_model.embedder, lambda: started.set() or (release.wait(30) and threading.current_thread())
+    )
     assert started.wait(30)
-    assert aside.begin(threading.current_thread)() is threading.current_thread()
+    assert aside.begin(default_model.embedder, threading.current_thread)() is threading.current_thread()
     release.set()
     assert slow().name.startswith("inkwell-aside")

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from inkwell.index.models.embedder import Embedder
+
 T = TypeVar("T")
 
 
@@ -13,8 +15,10 @@ class Aside:
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, "inkwell-aside")
 
-    def begin(self, work: Callable[[], T]) -> Callable[[], T]:
+    def begin(self, model: Embedder, work: Callable[[], T]) -> Callable[[], T]:
         """Returns what gives the result. It does the work itself if the thread is busy, so nobody queues."""
+        if model.lexicon:  # a static model is done in less time than handing over takes
+            return work
         try:
             begun = self._thread.submit(work)
         except RuntimeError:  # the process is ending, or may start no thread

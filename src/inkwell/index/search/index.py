@@ -93,7 +93,9 @@ class SearchIndex:
 
         # To a model, all texts in a language that it does not know look alike.
         trust = min(1.0, 1.5 * view.embedder.familiarity(f"{draft.title} {plain(draft.content[:400])}"))
-        return neighbours(snapshot, draft, self._models.aside.begin(lambda: trust * sameness()))
+        return neighbours(
+            snapshot, draft, self._models.aside.begin(view.embedder, lambda: trust * sameness())
+        )
 
     def likely_duplicates(self, db: sqlite3.Connection) -> list[tuple[int, int]]:
         return likely_duplicates(self._snapshot(db))

@@ -38,7 +38,7 @@ class Meaning:
             near, shared = vectors.cosines(asked) * scale, vectors.shared_cosine(asked) * scale
             return cls(np.maximum(vectors.best(near), 0), trust, shared, vectors, near)
 
-        return aside.begin(compare)
+        return aside.begin(vectors.embedder, compare)
 
     def in_pool(self, pool: Pool) -> Scores:
         """For each passage. One that awaits its vector must not sink below those that have theirs."""
