@@ -136,7 +136,7 @@ def measure_hand_edits(models: dict[str, str], counts: tuple[int, ...], save: bo
 
 @main.command("endure")
 @click.argument("parts", nargs=-1, type=click.Choice(["kills", "soak", "conformance"]))
-@_models("static")
+@_models("default")
 @click.option("--kills", "kill_count", type=click.IntRange(1), default=1000, show_default=True)
 @click.option("--seconds", type=click.FloatRange(0), default=600, show_default=True, help="Of the soak.")
 @click.option("--entries", type=click.IntRange(1), default=500, show_default=True, help="Held in the soak.")

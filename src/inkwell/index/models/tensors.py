@@ -17,7 +17,7 @@ from inkwell.index.models.vectors import Vectors
 
 _BFLOAT16 = np.dtype("<u2")  # NumPy has no such type; it is the upper half of a float32
 _DTYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "I64": "<i8", "I32": "<i4", "I16": "<i2", "I8": "i1"}
-_ROWS_KEPT = 20_000
+_ROWS_KEPT = 2000
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,7 @@ from tokenizers import Tokenizer
 
 _SPACE = "▁"
 _UNKNOWN_PENALTY = 10
-_WORDS_KEPT = 30_000
+_WORDS_KEPT = 10_000
 
 
 class LeanUnigram:

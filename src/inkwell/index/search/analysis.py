@@ -52,7 +52,7 @@ class _Remembered(dict[str, str]):
     def __missing__(self, piece: str) -> str:
         found = "".join([f"{_term(word)} " for word in _words(piece)])
         if len(piece) <= _LONGEST_CACHED:
-            if len(self) >= 60_000:
+            if len(self) >= 30_000:
                 self.clear()
             self[piece] = found
         return found
