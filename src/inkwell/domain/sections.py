@@ -19,7 +19,6 @@ _SEPARATOR = " > "
 @dataclass(frozen=True, slots=True)
 class Section:
     name: str  # its heading; with the one above it, and then a number, where headings repeat
-    level: int
     start: int  # of the heading
     text_start: int
     text_end: int  # at the next heading
@@ -41,7 +40,7 @@ def sections_of(content: str) -> list[Section]:
         paths.append(_SEPARATOR.join(headings[one] for one in (*unclosed[-1:], at)))
         unclosed.append(at)
     return [
-        Section(name, levels[at], starts[at], found[at].end(), starts[at + 1], ends[at])
+        Section(name, starts[at], found[at].end(), starts[at + 1], ends[at])
         for at, name in enumerate(_distinct(headings, paths))
     ]
 

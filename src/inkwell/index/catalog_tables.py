@@ -121,11 +121,9 @@ def stored_from(columns: Sequence[Any]) -> Stored:
         successor_recorded_at=successor_recorded,
         version_chain=split_lines(version_chain),
     )
-    return Stored(row, bool(current), os.fsdecode(path), revision, read_properties(properties), entry)
-
-
-def read_properties(column: str) -> Properties:
-    return dict(json.loads(column)) if column else {}
+    return Stored(
+        row, bool(current), os.fsdecode(path), revision, json.loads(properties) if properties else {}, entry
+    )
 
 
 def split_lines(column: str) -> tuple[str, ...]:

@@ -45,7 +45,7 @@ def hub_titles(hubs: Iterable[HubLabel]) -> tuple[str, ...]:
 
 
 def _names_and_details(stored: Stored) -> tuple[list[str], list[str]]:
-    """Names count as much as the title, details as much as the content."""
+    """Names count as much as the title, details as much as a tag."""
     names = aliases_in(stored.properties)
     details, paths = [stored.entry.type, stored.entry.resource], [stored.path]
     for key, value in stored.properties.items():

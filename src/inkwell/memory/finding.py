@@ -114,7 +114,7 @@ def search(reading: Reading, request: SearchRequest) -> SearchResult:
         result: Hit = {
             **_item(catalog, schema, summary),
             "snippet": hit.snippet,
-            "score": round(hit.score, 3),
+            "score": hit.score,
             "hubs": list(hub_titles(labels[hub] for hub in summary.part_of)[:_MOST_HUB_TITLES]),
             **excerpt,
         }

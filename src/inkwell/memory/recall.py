@@ -58,8 +58,9 @@ def recall(reading: Reading, request: RecallRequest) -> Recalled:
         text.setdefault("superseded_by", next(iter(successors), chain[-1]))
         past["current_id"] = chain[-1] if catalog.summaries(chain[-1:]) else None
     parts: _Parts = {"properties": stored.properties} if stored.properties else {}
-    sections = sections_of(entry.content)
-    if sections and size_of(entry.content) > SHORT:
+    is_long = size_of(entry.content) > SHORT
+    sections = sections_of(entry.content) if is_long or request.section else []
+    if sections and is_long:
         parts["sections"] = [section.name for section in sections[:_MOST_SECTIONS]]
     if request.section:
         section = _one_section(sections, request.section)

@@ -62,7 +62,7 @@ def neighbours(
         kind: Literal["repeated", "near", "related"]
         if wording.repeats(other):
             kind, meaning = "repeated", 1.0
-        elif _is_near(wording, other, meaning):
+        elif _is_near(wording, other, words, meaning):
             kind = "near"
         elif meaning >= _RELATED_MEANING * related or words >= _RELATED_WORDS:
             kind = "related"
@@ -102,8 +102,7 @@ def _retitles(one: Wording, other: Wording) -> bool:
     return wordier and all(term.isalpha() and len(term) > 1 for term in added) and one.has_the_text_of(other)
 
 
-def _is_near(one: Wording, other: Wording, sameness: float) -> bool:
-    words = overlap(one.words, other.words)
+def _is_near(one: Wording, other: Wording, words: float, sameness: float) -> bool:
     return (
         words >= _NEAR_WORDS
         or sameness >= (_NEAR_MEANING if words >= _RELATED_WORDS else _SAME_MEANING)
@@ -121,7 +120,7 @@ def _same_text(snapshot: Snapshot, draft: Document) -> Ints:
         """SELECT group_concat(row) FROM (
                SELECT row FROM search_documents WHERE fingerprint = ? AND fingerprint AND current
                ORDER BY hub_titles = ? DESC, id_order LIMIT ?)""",
-        (fingerprint(draft.content), ", ".join(sorted(draft.hub_titles)), _CANDIDATES),
+        (fingerprint(draft.content), draft.hubs, _CANDIDATES),
     ).fetchone()
     return snapshot.corpus.slots(integers(rows))
 

@@ -19,6 +19,11 @@ class Document:
     names: tuple[str, ...] = ()  # besides the title
     details: str = ""  # whatever else the frontmatter and the path say of it
 
+    @property
+    def hubs(self) -> str:
+        """Their titles in one text, which is equal for entries of the same hubs."""
+        return ", ".join(sorted(self.hub_titles))
+
 
 @dataclass(frozen=True, slots=True)
 class Excerpt:

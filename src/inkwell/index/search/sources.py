@@ -24,7 +24,7 @@ class Source(NamedTuple):
 
     @classmethod
     def of(cls, document: Document) -> "Source":
-        hubs, tags = ", ".join(sorted(document.hub_titles)), ", ".join(document.tags)
+        hubs, tags = document.hubs, ", ".join(document.tags)
         heading = (
             f"{hubs}: " * bool(hubs)
             + ", ".join((document.title, *document.names))

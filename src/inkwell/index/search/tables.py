@@ -102,7 +102,7 @@ def _analyse(document: Document, template: Collection[str]) -> tuple[tuple[int |
         *(title_end, head_end, passage_ends[-1], len(passages)),
         document.valid_at.toordinal() if document.valid_at else 0,
         fingerprint(content),
-        ", ".join(sorted(document.hub_titles)),
+        document.hubs,
         source.heading,
         ",".join(map(str, passage_ends)) if len(passages) > 1 else "",
         json.dumps(passages, ensure_ascii=False) if passages != [(0, len(content), "")] else "",
