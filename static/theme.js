@@ -1,20 +1,39 @@
 // A classic script in <head>, so that a light page never flashes dark.
 (() => {
-  const root = document.documentElement;
-  try {
-    root.dataset.theme = localStorage.getItem("inkwell-theme") ?? "dark";
-  } catch {
-    root.dataset.theme = "dark"; // storage is blocked
+  const [root, KEY] = [document.documentElement, "inkwell-theme"];
+  const systemIsLight = matchMedia("(prefers-color-scheme: light)");
+  const systemTheme = () => (systemIsLight.matches ? "light" : "dark");
+  let chosen;
+
+  function apply() {
+    root.dataset.theme = chosen ?? systemTheme();
+    document.dispatchEvent(new Event("themechange"));
   }
+
+  function applyStored() {
+    try {
+      chosen = localStorage.getItem(KEY);
+    } catch {
+      // Storage is blocked, so a choice lasts for this page.
+    }
+    apply();
+  }
+
+  applyStored();
+  systemIsLight.addEventListener("change", apply);
+  addEventListener("storage", (event) => event.key === KEY && applyStored());
 
   document.addEventListener("click", (event) => {
     if (!event.target.closest("[data-toggle-theme]")) return;
-    root.dataset.theme = root.dataset.theme === "light" ? "dark" : "light";
-    document.dispatchEvent(new Event("themechange"));
+    const wanted = root.dataset.theme === "light" ? "dark" : "light";
+    // Switching back to the system's scheme follows the system again.
+    chosen = wanted === systemTheme() ? null : wanted;
+    apply();
     try {
-      localStorage.setItem("inkwell-theme", root.dataset.theme);
+      if (chosen) localStorage.setItem(KEY, chosen);
+      else localStorage.removeItem(KEY);
     } catch {
-      // The choice then lasts for this page.
+      // As above.
     }
   });
 })();
