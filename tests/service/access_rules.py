@@ -207,6 +207,7 @@ ROUTES |= {
     # The dashboard
     **{f"GET {path}": _memory(MAY_READ, url=path.replace("{id}", "{entry_id}")) for path in VIEW_PATHS},
     "GET /api/session": _memory(MAY_READ),
+    "GET /api/connect": _memory(MAY_READ),
     "GET /api/openapi.json": _memory(MAY_READ),
     "GET /api/entries": _memory(MAY_READ),
     "POST /api/entries": _memory(MAY_WRITE, json=_NOTE),

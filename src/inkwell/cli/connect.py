@@ -1,6 +1,5 @@
 """`connect`: prints what points an agent client at Inkwell."""
 
-import sys
 from dataclasses import asdict, replace
 from typing import Any
 from urllib.parse import urlsplit
@@ -10,11 +9,17 @@ import click
 from inkwell.cli.opening import holds_teams
 from inkwell.cli.options import data_path_option, json_option, port_option, settings_from
 from inkwell.cli.output import show
-from inkwell.domain.clients import CLIENTS, HOSTED_CLIENTS, Setup, hosted_setup, setup_for, stdio_setup
+from inkwell.domain.clients import (
+    CLIENTS,
+    HOSTED_CLIENTS,
+    KEY_STAND_IN,
+    Setup,
+    hosted_setup,
+    setup_for,
+    stdio_setup,
+)
 from inkwell.domain.errors import InvalidArgument
 from inkwell.settings import Settings
-
-_STAND_IN = "YOUR_KEY"
 
 
 @click.command()
@@ -45,8 +50,10 @@ def _over_http(client: str, url: str | None, key: str | None, settings: Settings
     is_local = urlsplit(address).hostname in ("127.0.0.1", "localhost", "::1")
     if key is not None or (is_local and not holds_teams(settings)):
         return setup_for(client, address, (key or "").strip())
-    setup = setup_for(client, address, _STAND_IN)
-    return replace(setup, where=f"{setup.where} Put a team's key for {_STAND_IN}; `inkwell keys` makes one.")
+    setup = setup_for(client, address, KEY_STAND_IN)
+    return replace(
+        setup, where=f"{setup.where} Put a team's key for {KEY_STAND_IN}; `inkwell keys` makes one."
+    )
 
 
 def _without_a_server(client: str, settings: Settings) -> Setup:
@@ -58,11 +65,7 @@ def _without_a_server(client: str, settings: Settings) -> Setup:
         raise InvalidArgument(
             f"{settings.data_path} holds teams, which need HTTP. Leave out --stdio, or pass another --data-path."
         )
-    # By its full path, since a client started from a desktop has another PATH than this shell.
-    # -P keeps the project that the client runs in off the import path.
-    return stdio_setup(
-        client, [sys.executable, "-P", "-m", "inkwell", "--data-path", str(settings.data_path)]
-    )
+    return stdio_setup(client, settings.data_path)
 
 
 def _mcp_url(url: str) -> str:

@@ -3,7 +3,9 @@
 import json
 import re
 import shlex
+import sys
 from dataclasses import dataclass, replace
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from inkwell.domain.errors import InvalidArgument
@@ -17,6 +19,7 @@ _HOSTED_STEPS = {
     "plus button, enter this address, choose OAuth, and log in to Inkwell when it opens.",
 }
 _TERMINAL = "Run this in a terminal."
+KEY_STAND_IN = "YOUR_KEY"
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,8 +68,11 @@ def setup_for(client: str, url: str, key: str = "") -> Setup:
     return {setup.client: setup for setup in setups(url, key)}[client]
 
 
-def stdio_setup(client: str, command: list[str]) -> Setup:
+def stdio_setup(client: str, folder: Path) -> Setup:
     """For a client that starts Inkwell itself."""
+    # By its full path, since a client started from a desktop has another PATH than this process.
+    # -P keeps the project that the client runs in off the import path.
+    command = [sys.executable, "-P", "-m", "inkwell", "--data-path", str(folder)]
     server = {"command": command[0], "args": command[1:]}
     texts = {
         "claude-code": _shell("claude mcp add --scope user inkwell --", *command),

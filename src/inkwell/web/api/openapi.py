@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 
 from inkwell import __version__
 from inkwell.operations.declaration import AnyOperation, flat_arguments
+from inkwell.web.api.connecting import Connecting
 from inkwell.web.api.session import Session
 
 Shape = dict[str, Any]
@@ -38,6 +39,9 @@ def openapi_document(operations: tuple[AnyOperation, ...]) -> Shape:
         paths.setdefault(operation.path, {})[operation.method.lower()] = _with_arguments(operation)
     paths["/api/session"] = {
         "get": _described("session", "Say who is calling and what they may do.", _shape_of(Session))
+    }
+    paths["/api/connect"] = {
+        "get": _described("connect", "Say how to point an agent at this memory.", _shape_of(Connecting))
     }
     return {
         "openapi": "3.1.0",

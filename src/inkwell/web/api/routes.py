@@ -16,6 +16,7 @@ from inkwell.operations import context, curation, tools
 from inkwell.operations.declaration import AnyOperation, declared_in
 from inkwell.operations.dispatcher import Dispatcher
 from inkwell.teams.host import Host
+from inkwell.web.api.connecting import connecting
 from inkwell.web.api.openapi import openapi_document
 from inkwell.web.api.session import admit
 from inkwell.web.replies import bearer_key, json_body
@@ -37,6 +38,7 @@ def rest_routes(dispatcher: Dispatcher[Host]) -> list[Route]:
     return [
         *(_route(dispatcher, path, operations) for path, operations in by_path.items()),
         Route("/api/session", lambda request: JSONResponse(admit(request, dispatcher.host)[2])),
+        Route("/api/connect", lambda request: JSONResponse(connecting(request, dispatcher.host))),
         Route("/api/openapi.json", document),
     ]
 

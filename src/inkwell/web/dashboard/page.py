@@ -8,7 +8,17 @@ from inkwell.teams.host import Host
 from inkwell.web.api.session import admit
 from inkwell.web.browser import Visit, blocking, page_route
 
-VIEW_PATHS = ("/", "/entries", "/entries/{id}", "/entries/{id}/edit", "/new", "/review", "/doctor", "/usage")
+VIEW_PATHS = (
+    "/",
+    "/entries",
+    "/entries/{id}",
+    "/entries/{id}/edit",
+    "/new",
+    "/review",
+    "/doctor",
+    "/usage",
+    "/connect",
+)
 
 
 def dashboard_routes(dispatcher: Dispatcher[Host]) -> list[Route]:
