@@ -110,7 +110,7 @@ def test_another_logins_csrf_token_and_another_sites_form_are_refused(service):
     ],
 )
 def test_a_login_leads_to_no_other_site(service, target):
-    assert service.visitor().log_in(api_key=ADMIN_KEY, next=target).headers["location"] == "/admin"
+    assert service.visitor().log_in(api_key=ADMIN_KEY, next=target).headers["location"] == "/"
 
 
 def test_a_login_returns_to_the_page_that_asked_for_it(service):

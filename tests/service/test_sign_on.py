@@ -405,10 +405,7 @@ def test_a_strangers_link_puts_no_words_on_the_page(service):
     ("asked", "target"),
     [
         ("/admin/account?a=b&c=d", "/admin/account?a=b&c=d"),
-        *(
-            (bad, "/admin")
-            for bad in ("//other.example", "/\\other.example", "https://other.example", "/\t/x")
-        ),
+        *((bad, "/") for bad in ("//other.example", "/\\other.example", "https://other.example", "/\t/x")),
     ],
 )
 def test_a_sign_in_leads_only_to_our_own_pages(service, provider, asked, target):

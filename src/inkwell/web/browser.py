@@ -15,8 +15,8 @@ from inkwell.domain.errors import InkwellError, LimitExceeded, Unauthorized
 from inkwell.operations.dispatcher import Dispatcher, H
 from inkwell.settings import Settings
 from inkwell.web.pages import render
-from inkwell.web.replies import routing_failure
-from inkwell.web.visitors import CSRF_FIELD, Visitor, address, browser_visitor
+from inkwell.web.replies import bearer_key, routing_failure
+from inkwell.web.visitors import CSRF_FIELD, Visitor, address, browser_visitor, logged_in
 
 _MOST_FORM_BYTES = 512 * 1024
 
@@ -86,7 +86,11 @@ def page_route(
                 visit.form = await _read_form(request)
                 visit.csrf_token = visit.form.pop(CSRF_FIELD, "")
             return await handle(visit)
-        except Unauthorized:
+        except Unauthorized as error:
+            visitor = await to_thread.run_sync(logged_in, request, visit.host)
+            if visitor and bearer_key(request) is not None:
+                # The key was refused, not the login, so the login page would only send them back here.
+                return visit.show("error.html", error, code=error.http_status)
             query = request.scope["query_string"].decode(errors="replace")
             here = request.scope["path"] + (f"?{query}" if query else "")
             target = back.format(**request.path_params) or here

@@ -1,5 +1,7 @@
 """Logging in and out, for teams and for a single user."""
 
+from urllib.parse import urlencode
+
 from starlette.responses import Response
 from starlette.routing import Route
 
@@ -9,7 +11,7 @@ from inkwell.operations.dispatcher import Dispatcher
 from inkwell.teams.host import Host
 from inkwell.web.browser import Visit, blocking, page_route, redirect
 from inkwell.web.pages import OWN_PATH
-from inkwell.web.visitors import login_token, set_login_cookie
+from inkwell.web.visitors import Visitor, logged_in, login_token, set_login_cookie
 
 
 def login_routes(dispatcher: Dispatcher[Host]) -> list[Route]:
@@ -33,13 +35,18 @@ def start_login(visit: Visit[Host], who: Principal, target: str) -> Response:
 
 
 def _login_page(visit: Visit[Host], error: InkwellError | None = None) -> Response:
-    if visit.host.anyone:
+    settings, visitor = visit.host.settings, logged_in(visit.request, visit.host)
+    # `switch` names the login to leave, so Back does not bring the form up again once that is done.
+    switch = visitor.login_tag if visitor and (error or is_switching(visit, visitor)) else ""
+    if visit.host.anyone or (visitor and not switch):
         return redirect(next_page(visit) or "/")
-    settings = visit.host.settings
+    query = urlencode({name: text for name, text in (("next", next_page(visit)), ("switch", switch)) if text})
     return visit.show(
         "login/login.html",
         error,
+        visitor=visitor,
         next=next_page(visit),
+        query=query and f"?{query}",
         teams=settings.multi_tenant,
         origin=settings.public_url,
     )
@@ -52,7 +59,7 @@ def _log_in(visit: Visit[Host]) -> Response:
             who = logins.by_password(form.get("name", ""), form.get("password", ""), visit.address)
         else:
             who = logins.by_key(form["api_key"].strip(), visit.address)
-        return start_login(visit, who, next_page(visit) or home(visit, who))
+        return start_login(visit, who, next_page(visit) or "/")
     except InkwellError as error:
         return _login_page(visit, error)
 
@@ -66,12 +73,12 @@ def next_page(visit: Visit[Host]) -> str:
     return target if OWN_PATH.fullmatch(target) else ""
 
 
-def home(visit: Visit[Host], who: Principal) -> str:
-    return "/admin" if visit.host.settings.multi_tenant and (who.is_operator or not who.roles) else "/"
+def is_switching(visit: Visit[Host], visitor: Visitor) -> bool:
+    return visit.request.query_params.get("switch") == visitor.login_tag
 
 
 def _logout_page(visit: Visit[Host]) -> Response:
-    return visit.show("login/logout.html", visitor=visit.visitor())
+    return visit.show("login/logout.html", visitor=visit.visitor(), teams=visit.host.settings.multi_tenant)
 
 
 def _log_out(visit: Visit[Host]) -> Response:

@@ -8,7 +8,7 @@ from starlette.datastructures import URL
 from starlette.requests import HTTPConnection, Request
 from starlette.responses import Response
 
-from inkwell.accounts.tokens import same
+from inkwell.accounts.tokens import digest, same
 from inkwell.domain.errors import Forbidden, Unauthorized
 from inkwell.domain.principal import Principal
 from inkwell.settings import Settings
@@ -25,6 +25,11 @@ _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 class Visitor:
     who: Principal
     csrf_token: str = ""  # empty for a bearer key, which no other site can make a browser send
+
+    @property
+    def login_tag(self) -> str:
+        """Names this login in an address, and opens nothing."""
+        return digest(self.csrf_token)[:12]
 
 
 def any_visitor(request: Request, host: Host) -> Visitor:

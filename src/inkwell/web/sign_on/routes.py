@@ -19,7 +19,7 @@ from inkwell.domain.errors import InkwellError, NotFound
 from inkwell.operations.dispatcher import Dispatcher
 from inkwell.teams.instance import Instance
 from inkwell.web.browser import Visit, page_route, redirect
-from inkwell.web.login import home, next_page, start_login
+from inkwell.web.login import next_page, start_login
 from inkwell.web.sign_on.calls import ProviderFailed
 from inkwell.web.sign_on.provider import CALLBACK_PATH, IdentityProvider
 from inkwell.web.visitors import set_sign_in_cookie, sign_in_cookie
@@ -98,7 +98,7 @@ async def _finish(provider: IdentityProvider, visit: Visit[Instance]) -> Respons
         errand = await run_in_threadpool(arrive, database, trip)
         identity = identity_of(await provider.claims(trip, answer), settings)
         who = await run_in_threadpool(sign_in, database, settings, identity, errand)
-        return await run_in_threadpool(start_login, visit, who, errand.target or home(visit, who))
+        return await run_in_threadpool(start_login, visit, who, errand.target or "/")
     except InkwellError as error:
         return await _failure(visit, error, errand)
 
