@@ -10,12 +10,14 @@ import { loadSchema } from "./schema.js";
 import { drawSpaceBar } from "./space_bar.js";
 import { isElsewhere, spaceLabel } from "./spaces.js";
 import { failure, loading } from "./states.js";
+import { connectView } from "./views/connect.js";
 import { entryView } from "./views/entry.js";
 import { healthView } from "./views/health.js";
 import { listView } from "./views/list.js";
 import { reviewView } from "./views/review.js";
 import { usageView } from "./views/usage.js";
 import { countWaiting } from "./waiting.js";
+import { markExample } from "./welcome.js";
 import { spaceToShow } from "./whereabouts.js";
 
 // A view is `async ({ id, params, signal }) => ({ title, element })`; the signal ends when it is left.
@@ -28,6 +30,7 @@ const ROUTES = [
   [/^\/review$/, "review", reviewView],
   [/^\/doctor$/, "health", healthView],
   [/^\/usage$/, "usage", usageView],
+  [/^\/connect$/, "connect", connectView],
 ];
 const main = document.getElementById("main");
 const routeOf = (path) => ROUTES.find(([pattern]) => pattern.test(path));
@@ -61,6 +64,7 @@ async function show(afterChange) {
   shownAt = location.href;
   ((rowNow && rowNow()) || main.querySelector("[data-focus]") || main).focus({ preventScroll: true });
   countWaiting(signal);
+  markExample(signal);
 }
 
 async function load([pattern, , view, findSpace], signal) {

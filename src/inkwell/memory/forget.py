@@ -82,7 +82,7 @@ def forget(writing: Writing, request: ForgetRequest) -> Forgotten:
         reply["not_reached"] = (
             "What" if request.all_versions else "The entry's other versions (see other_versions), what"
         ) + " other entries quote of it, backups, exports, logs, and version control such as git's history."
-        _purge(writing, leaving, present.keys())
+        purge(writing, leaving, present.keys())
     else:
         for done, id_ in enumerate(id_ for id_ in leaving if id_ in present):
             with partly_done(_SOME_GONE * bool(done)):
@@ -119,7 +119,7 @@ def move_to_history(writing: Writing, target: Target, action: Action = "forgotte
     writing.commit([*steps, *_removals(writing, files), record], within_quota=False)
 
 
-def _purge(writing: Writing, ids: list[str], present: Container[str]) -> None:
+def purge(writing: Writing, ids: list[str], present: Container[str]) -> None:
     for id_ in ids:
         if id_ in present and (target := writing.target(id_)):
             _spare_other_notes(target, _files_of(writing, id_))

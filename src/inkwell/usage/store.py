@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Connection, case, delete, func, insert, select, update
+from sqlalchemy import Connection, case, delete, func, insert, or_, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
 from inkwell.accounts.database import AdminDatabase
@@ -54,6 +54,17 @@ class UsageStore:
                 select(EntryUse.entry_id, EntryUse.last_at).where(EntryUse.team_id == team_id)
             )
             return {row.entry_id: row.last_at for row in rows}
+
+    def discard(self, team_id: str, *, before: datetime, entry_ids: list[str], queries: list[str]) -> None:
+        """Take out made-up usage: the reads of those entries, and earlier days' searches and recalls."""
+        asked = or_(*(MissedSearch.query.endswith(query.casefold(), autoescape=True) for query in queries))
+        with self.database.transaction() as connection:
+            for table, made_up in (
+                (CallCount, CallCount.tool.in_(("search", "recall")) & (CallCount.hour < before)),
+                (MissedSearch, asked & (MissedSearch.last_at < before)),
+                (EntryUse, EntryUse.entry_id.in_(entry_ids)),
+            ):
+                connection.execute(delete(table).where(table.team_id == team_id, made_up))
 
     def reads(self, team_id: str) -> list[Reads]:
         query = select(EntryUse.entry_id, EntryUse.recalls, EntryUse.hits).where(EntryUse.team_id == team_id)

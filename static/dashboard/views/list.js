@@ -9,7 +9,8 @@ import { tagLinks, typeBadge } from "../parts.js";
 import { marked, search } from "../search.js";
 import { canWrite, hasSpaces, spaceBadge, titleWithSpace } from "../spaces.js";
 import { byline, marks, remarks } from "../standing.js";
-import { emptyMemory, failure, nothing } from "../states.js";
+import { failure, nothing } from "../states.js";
+import { emptyMemory } from "../welcome.js";
 
 const PAGE = 50;
 

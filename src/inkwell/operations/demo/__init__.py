@@ -1,12 +1,9 @@
 """A made-up memory with something to see in every view, a few flaws for `doctor` included."""
 
-import json
 import random
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime, time, timedelta
-from importlib.resources import files
 from typing import Any
 
 from typing_extensions import TypedDict
@@ -14,10 +11,8 @@ from typing_extensions import TypedDict
 from inkwell.domain.access import Access
 from inkwell.domain.entry import Entry
 from inkwell.domain.errors import Conflict, SchemaViolation
-from inkwell.domain.ids import derived_id
 from inkwell.domain.request import NoArguments
 from inkwell.domain.roles import WRITER
-from inkwell.domain.text import normal_tags
 from inkwell.domain.times import now
 from inkwell.memory import verdicts
 from inkwell.memory.forget import forget
@@ -25,13 +20,12 @@ from inkwell.memory.requests import ForgetRequest
 from inkwell.memory.resolve import Case
 from inkwell.memory.writing import Writing
 from inkwell.operations.declaration import operation
+from inkwell.operations.demo.rows import Row, entry_of, id_of, on, the_example
 from inkwell.operations.dispatcher import MemoryCall
 from inkwell.store.deeds import Deed
 from inkwell.store.durable import Step
 from inkwell.store.encode import encode
 from inkwell.usage.call import Call
-
-Row = Mapping[str, Any]
 
 
 class Filled(TypedDict):
@@ -43,7 +37,7 @@ class Filled(TypedDict):
 @operation(WRITER, counts_as="import")
 def demo(call: MemoryCall, request: NoArguments) -> Filled:
     """Fill an empty memory with a made-up example."""
-    example = json.loads(files(__name__).joinpath("example.json").read_text("utf-8"))
+    example = the_example()
     memory, schema = call.memory, call.memory.schema_file.load()
     # A schema copied from an earlier release has no `fact`, and gets the rest of the example.
     rows = [row for row in example["entries"] if row["type"] != "fact" or schema.rule("fact")]
@@ -51,13 +45,14 @@ def demo(call: MemoryCall, request: NoArguments) -> Filled:
     if missing := sorted({row["type"] for row in rows if not schema.rule(row["type"])}):
         raise SchemaViolation(
             f"The demo uses types that this memory's schema lacks: {', '.join(missing)}. "
-            "Give it a new folder with --data-path, or a new team."
+            "Give it a new folder with --data-path, or a new team.",
+            reason="types_missing",
         )
     memory.write(_write, rows, judged, writer=call.access.writer)
     for row in rows:
         if row.get("forgotten"):
             writer = replace(call.access.writer, author=row["forgotten"]["by"])
-            memory.write(forget, ForgetRequest(entry_id=_id(row["key"])), writer=writer)
+            memory.write(forget, ForgetRequest(entry_id=id_of(row["key"])), writer=writer)
     call.record.change = "imported"
     for made_up in _calls(call.access, rows, example["misses"]):
         call.usage.record(made_up)
@@ -69,20 +64,21 @@ def _write(writing: Writing, rows: list[Row], judged: list[Row]) -> None:
     if writing.files.scan().stamps:
         raise Conflict(
             "This memory is not empty, and the demo must not mix with real entries. "
-            "Give it a new folder with --data-path, or a new team."
+            "Give it a new folder with --data-path, or a new team.",
+            reason="not_empty",
         )
     older = {row["superseded_by"]: row["key"] for row in rows if "superseded_by" in row}
-    entries = {_id(row["key"]): _entry(row, older) for row in rows}
+    entries = {id_of(row["key"]): entry_of(row, older) for row in rows}
     history = writing.history
     steps: list[Step] = []
     for row in rows:
         if edit := row.get("edit"):
-            earlier = _entry({**row, **edit["before"]}, older)
-            kept = history.keeping(earlier.id, encode(earlier), at=_on(edit["days_ago"], time(14, 10)))
+            earlier = entry_of({**row, **edit["before"]}, older)
+            kept = history.keeping(earlier.id, encode(earlier), at=on(edit["days_ago"], time(14, 10)))
             steps += [*kept, history.recording(earlier.id, Deed(action="updated", by=edit["by"]), kept)]
     for row in judged:
-        case = Case(row["verdict"], _id(row["entry"]), _id(row.get("other", "")))
-        at = _on(row["days_ago"], time(16, 45))
+        case = Case(row["verdict"], id_of(row["entry"]), id_of(row.get("other", "")))
+        at = on(row["days_ago"], time(16, 45))
         deed = case.deed("resolved", row["by"])
         entries |= {entry.id: entry for entry in _judged(entries, deed, at)}
         steps += [history.recording(id_, deed, at=at) for id_ in case.ids]
@@ -101,48 +97,20 @@ def _judged(entries: Mapping[str, Entry], deed: Deed, at: datetime) -> list[Entr
     return [verdicts.retired(other, deed, at)]
 
 
-def _on(days_ago: int, clock: time) -> datetime:
-    day = now() - timedelta(days=days_ago)
-    return datetime.combine(day, clock, day.tzinfo)
-
-
-def _entry(row: Row, older: Mapping[str, str]) -> Entry:
-    written = _on(row["days_ago"], time(9, 30))
-    return Entry(
-        id=_id(row["key"]),
-        title=row["title"],
-        content=re.sub(r"kb://([\w-]+)", lambda link: f"kb://{_id(link[1])}", row["content"]),
-        tags=normal_tags(row["tags"]),
-        type=row["type"],
-        resource=row.get("resource", ""),
-        part_of=tuple(map(_id, row.get("part_of", ()))),
-        author=row["author"],
-        valid_at=written,
-        valid_until=_on(-row["days_left"], time.max) if "days_left" in row else None,
-        pinned=row.get("pinned", False),
-        recorded_at=written,
-        supersedes=_id(older.get(row["key"], "")),
-        superseded_by=_id(row.get("superseded_by", "")),
-    )
-
-
-def _id(key: str) -> str:
-    return key and derived_id(f"inkwell-demo:{key}")
-
-
 def _calls(access: Access, rows: list[Row], misses: list[Row]) -> Iterator[Call]:
-    """Thirty days of a team that works on weekdays and asks more as time goes on."""
+    """A month of a team that works on weekdays and asks more as time goes on."""
     chance = random.Random(0)
-    days = [now() - timedelta(days=ago) for ago in range(30)]
+    # None is of today, so that they can be told from real calls when the example is removed.
+    days = [now() - timedelta(days=ago) for ago in range(1, 30)]
     busyness = [(45 - ago) * (1 if day.weekday() < 5 else 0.15) for ago, day in enumerate(days)]
 
     def calls(count: int, tool: str, **details: Any) -> Iterator[Call]:
         return (Call(day, access, tool, 0.004, **details) for day in chance.choices(days, busyness, k=count))
 
     for row in rows:
-        yield from calls(row["recalls"], "recall", entry_id=_id(row["key"]))
-        yield from calls(row["hits"], "search", returned_ids=(_id(row["key"]),))
-    weak_hits = (_id(rows[0]["key"]),)
+        yield from calls(row["recalls"], "recall", entry_id=id_of(row["key"]))
+        yield from calls(row["hits"], "search", returned_ids=(id_of(row["key"]),))
+    weak_hits = (id_of(rows[0]["key"]),)
     for miss in misses:
         yield from calls(
             miss["count"], "search", query=miss["query"], returned_ids=weak_hits, low_confidence=True

@@ -14,6 +14,7 @@ from inkwell.domain.errors import InvalidArgument
 from inkwell.domain.ids import parse_id
 from inkwell.operations import context, curation, tools
 from inkwell.operations.declaration import AnyOperation, declared_in
+from inkwell.operations.demo import buttons
 from inkwell.operations.dispatcher import Dispatcher
 from inkwell.teams.host import Host
 from inkwell.web.api.connecting import connecting
@@ -23,7 +24,7 @@ from inkwell.web.replies import bearer_key, json_body
 
 # The dashboard sends this, so that what people look at is not counted as what agents ask.
 _BROWSING_HEADER = "x-inkwell-browsing"
-_OPERATIONS = tuple(each for each in declared_in(tools, curation, context).values() if each.path)
+_OPERATIONS = tuple(each for each in declared_in(tools, curation, context, buttons).values() if each.path)
 
 
 def rest_routes(dispatcher: Dispatcher[Host]) -> list[Route]:

@@ -1,0 +1,88 @@
+"""Loading the example into a team's real memory, and taking it out again before real work starts."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime, time, timedelta
+
+from typing_extensions import TypedDict
+
+from inkwell.domain.entry import Entry
+from inkwell.domain.request import NoArguments
+from inkwell.domain.roles import READER, WRITER
+from inkwell.index.catalog import Catalog
+from inkwell.memory.forget import purge
+from inkwell.memory.past import past_texts
+from inkwell.memory.writing import Writing
+from inkwell.operations.declaration import operation
+from inkwell.operations.demo import demo
+from inkwell.operations.demo.rows import Row, id_of, the_example
+from inkwell.operations.dispatcher import MemoryCall
+
+_LINK_TARGET = re.compile(r"kb://[\w-]+")
+
+
+class Example(TypedDict):
+    entries: int  # of the example, whose words nobody has changed
+
+
+@operation(READER, "GET /api/example", counts_as="")
+def example(call: MemoryCall, request: NoArguments) -> Example:
+    """Say how many entries of the made-up example the memory holds."""
+    return {"entries": call.memory.read(lambda reading: len(list(_served(reading.catalog))))}
+
+
+@operation(WRITER, "POST /api/example", counts_as="import")
+def load_example(call: MemoryCall, request: NoArguments) -> Example:
+    """Fill an empty memory with the made-up example, unless it is there already."""
+    if not example.handler(call, request)["entries"]:
+        demo.handler(call, request)
+    return example.handler(call, request)
+
+
+@operation(WRITER, "DELETE /api/example", counts_as="forget")
+def remove_example(call: MemoryCall, request: NoArguments) -> Example:
+    """Erase the made-up example and its usage. Entries whose words were changed stay."""
+    if loaded_on := call.memory.write(_erase, writer=call.access.writer):
+        call.record.change, call.record.detail = "purged", "the made-up example"
+        call.usage.store().discard(
+            call.access.team_id,
+            before=loaded_on,
+            entry_ids=[id_of(row["key"]) for row in the_example()["entries"]],
+            queries=[miss["query"] for miss in the_example()["misses"]],
+        )
+    return {"entries": 0}
+
+
+def _erase(writing: Writing) -> datetime | None:
+    """Returns the start of the day on which the example was loaded."""
+    writing.live.indexer.refresh(writing.index, None)  # an edit made by hand a moment ago counts
+    with writing.index.reading() as catalog:
+        served = list(_served(catalog))
+        absent = [row for row in the_example()["entries"] if not catalog.files_of(id_of(row["key"]))]
+    deleted = [id_of(row["key"]) for row in absent if _was_deleted_unchanged(writing, row)]
+    present = [entry.id for _, entry in served]
+    if deleted or present:
+        purge(writing, [*deleted, *present], present)
+    days = [entry.recorded_at + timedelta(days=row["days_ago"]) for row, entry in served if entry.recorded_at]
+    return datetime.combine(min(days), time.min, days[0].tzinfo) if days else None
+
+
+def _served(catalog: Catalog) -> Iterator[tuple[Row, Entry]]:
+    for row in the_example()["entries"]:
+        if (stored := catalog.get(id_of(row["key"]))) and _is_unchanged(row, stored.entry):
+            yield row, stored.entry
+
+
+def _was_deleted_unchanged(writing: Writing, row: Row) -> bool:
+    texts = list(past_texts(writing.history, id_of(row["key"])))
+    return bool(texts) and all(_is_unchanged(row, text.entry) for text in texts)
+
+
+def _is_unchanged(row: Row, entry: Entry) -> bool:
+    """Verdicts, Retarget and Restore are there to be tried, and write nothing of the visitor's own."""
+    texts = [row, {**row, **row.get("edit", {}).get("before", {})}]
+    return _words(entry.title, entry.content) in [_words(text["title"], text["content"]) for text in texts]
+
+
+def _words(title: str, content: str) -> list[str]:
+    return _LINK_TARGET.sub("", f"{title} {content}").split()
