@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Collection
 from typing import Annotated, Literal
 
@@ -24,6 +25,28 @@ _Name = Annotated[str, StringConstraints(pattern=r"^\w[\w -]{0,63}$"), WithJsonS
 _Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 PLAIN_TYPE = "fact"  # for an entry that is given none, if the schema has it
 LABEL = re.compile(r"^\*\*(.{1,200}?)(?::\*\*|\*\*:)", re.MULTILINE)
+
+# What the validator finds, in the words of JSON.
+_PROBLEMS = {
+    "tuple_type": 'it must be a list in square brackets, such as ["one", "two"]',
+    "dict_type": "it must be an object in curly brackets",
+    "model_type": "it must be an object in curly brackets",
+    "string_type": "it must be text in double quotes",
+    "string_too_short": "it must not be empty",
+    "string_too_long": "it may have at most {max_length} characters",
+    "string_pattern_mismatch": "a name has 1 to 64 letters, digits, spaces, - and _, and starts with a letter or digit",
+    "bool_type": "it must be true or false",
+    "bool_parsing": "it must be true or false",
+    "int_type": "it must be a whole number",
+    "int_parsing": "it must be a whole number",
+    "int_from_float": "it must be a whole number",
+    "greater_than_equal": "it must be {ge} or more",
+    "literal_error": "it must be {expected}",
+    "missing": "it is missing",
+    "too_short": "it must not be empty",
+    "too_long": "it may have at most {max_length} items",
+    "value_error": "{error}",
+}
 
 
 class _Part(BaseModel):
@@ -108,13 +131,29 @@ def parse_schema(text: str, *, strict: bool = False, source: str = "The schema")
         raise InvalidSchema(f"{source} is nested too deeply to be a schema. Replace it.") from None
     except ValidationError as error:
         first = error.errors()[0]
-        where = ".".join(map(str, first["loc"])) or "the top level"
-        raise InvalidSchema(f"{source} is wrong at {where}: {first['msg']}. Mend it.") from None
+        where = ".".join(str(step) for step in first["loc"] if step != "[key]") or "the top level"
+        problem = _PROBLEMS.get(first["type"], "it cannot have that value").format(**first.get("ctx", {}))
+        raise InvalidSchema(f"{source} is wrong at {where}: {problem}. Mend it.") from None
     except ValueError:  # an integer of thousands of digits
         raise InvalidSchema(f"{source} holds a number that is too long to read. Mend it.") from None
     if strict:
         _refuse_slips(schema, source)
     return schema
+
+
+def refuse_repeated_names(text: str) -> None:
+    """JSON keeps the last of two in silence. Only for a text that is being saved: a stored one must still open."""
+
+    def check(pairs: list[tuple[str, object]]) -> None:
+        for name, count in Counter(name for name, _ in pairs).items():
+            if count > 1:
+                raise InvalidSchema(
+                    f"The schema has {name[:64]!r} twice in one place, and only the last would count. "
+                    "Remove or rename one."
+                )
+
+    parse_schema(text)
+    json.loads(text, object_pairs_hook=check)
 
 
 def _refuse_slips(schema: Schema, source: str) -> None:

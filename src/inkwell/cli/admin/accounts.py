@@ -104,7 +104,9 @@ members = click.Group(
         "list": command(in_team.list_members, _members),
         "invite": command(in_team.invite_member, _link, "name", own=_PUBLIC_URL),
         "cancel": command(in_team.cancel_invitation, _CANCELLED, "invitation"),
-        "set-role": command(in_team.set_role, "{name} has the {role} role.", "person", "role"),
+        "set-role": command(
+            in_team.set_role, "{name} has the {role} role.", "person", "role", without=["expected"]
+        ),
         "remove": command(in_team.remove_member, _removed_member, "person"),
     },
 )
@@ -119,7 +121,7 @@ people = click.Group(
         "reset-password": command(in_instance.reset_password, _link, "person", own=_PUBLIC_URL),
         "remove": command(in_instance.remove_person, _removed_person, "person"),
         "show": command(spaces.show_person, _person, "person"),
-        "quota": command(spaces.set_personal_quota, limits, "person"),
+        "quota": command(spaces.set_personal_quota, limits, "person", without=["expected"]),
         "export": command(spaces.export_space_to_file, "Exported to {path}", "person", "destination"),
         "former": command(spaces.list_former_people, _former),
         "erase": command(spaces.erase_space, "Erased the space of {name}.", "person", prepare=_confirm),

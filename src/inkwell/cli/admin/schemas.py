@@ -23,7 +23,9 @@ schema = click.Group(
     help="Show or replace a team's schema. A FILE of - is standard input.",
     commands={
         "show": command(show_schema, lambda reply: reply["text"].splitlines()),
-        "set": command(save_schema, "Saved the schema.", own=_FILE, without=["text"], prepare=_read_file),
-        "reset": command(reset_schema, "The standard schema applies."),
+        "set": command(
+            save_schema, "Saved the schema.", own=_FILE, without=["text", "expected"], prepare=_read_file
+        ),
+        "reset": command(reset_schema, "The standard schema applies.", without=["expected"]),
     },
 )

@@ -39,6 +39,6 @@ revoke_team = command(
     teams.revoke_team, "Revoked team {name} and all its keys. Its entries are kept.", "team"
 )
 suspend_team = command(teams.suspend_team, "Team {name} is {status}.", "team")
-resume_team = command(teams.resume_team, "Team {name} is {status}.", "team")
+resume_team = command(teams.resume_team, "Team {name} is {status}.", "team", without=["expected"])
 delete_team = command(teams.delete_team, "Deleted team {name}.", "team", prepare=_confirm)
-quota = command(teams.set_quota, limits, "team")
+quota = command(teams.set_quota, limits, "team", without=["expected"])

@@ -1,5 +1,6 @@
 """What a team's owners may do to its memory as a whole: change its schema, and take a copy."""
 
+import hashlib
 import json
 import tempfile
 from collections.abc import Callable, Iterator
@@ -14,12 +15,14 @@ from inkwell.accounts.audit_log import audit
 from inkwell.domain.errors import InvalidArgument
 from inkwell.domain.request import about
 from inkwell.domain.roles import OWNER
+from inkwell.domain.schema import refuse_repeated_names
 from inkwell.domain.text import clean
 from inkwell.domain.times import now
 from inkwell.memory.hub_names import with_hub_ids
 from inkwell.memory.memory import Memory
 from inkwell.memory.space import Space
 from inkwell.operations.admin.call import AdminCall, AdminRequest, OnTeam
+from inkwell.operations.admin.expected import require_expected
 from inkwell.operations.declaration import Download, operation
 from inkwell.store.failures import storage_errors
 from inkwell.transfer.archive import write_archive
@@ -35,7 +38,11 @@ def _schema_text(schema: object) -> str:
     )
 
 
-class NewSchema(OnTeam):
+class SchemaChange(OnTeam):
+    expected: Annotated[object, about("The version of the schema that it replaces")] = None
+
+
+class NewSchema(SchemaChange):
     text: Annotated[str, BeforeValidator(_schema_text), Field(alias="schema")]
 
 
@@ -58,6 +65,7 @@ class TeamExport(OnTeam, Filtered):
 class SchemaText(TypedDict):
     text: str
     custom: bool
+    version: str
 
 
 @operation(OWNER, "GET /teams/{team}/schema")
@@ -71,15 +79,16 @@ def show_schema(call: AdminCall, request: OnTeam) -> SchemaText:
 def save_schema(call: AdminCall, request: NewSchema) -> SchemaText:
     """Check a schema and give it to the team."""
     with _opened(call, "schema.saved") as (memory, confirm):
-        memory.upkeep.save_schema(request.text, confirm)
+        refuse_repeated_names(request.text)
+        _replace_schema(memory, request.text, request.expected, confirm)
     return _schema_of(memory)
 
 
 @operation(OWNER, "DELETE /teams/{team}/schema")
-def reset_schema(call: AdminCall, request: OnTeam) -> SchemaText:
+def reset_schema(call: AdminCall, request: SchemaChange) -> SchemaText:
     """Discard the team's own schema."""
     with _opened(call, "schema.reset") as (memory, confirm):
-        memory.upkeep.save_schema(None, confirm)
+        _replace_schema(memory, None, request.expected, confirm)
     return _schema_of(memory)
 
 
@@ -121,5 +130,28 @@ def _opened(call: AdminCall, audited_as: str = "") -> Iterator[tuple[Memory, Cal
             audit(session, call.who.name, audited_as, call.team, call.team.name)
 
 
+def _replace_schema(memory: Memory, text: str | None, expected: object, confirm: Callable[[], None]) -> None:
+    def under_the_lock() -> None:
+        confirm()
+        if expected is None:  # so that a file which cannot be read can still be replaced
+            return
+        found = _schema_of(memory)
+        if text is not None or found["custom"]:
+            require_expected(
+                expected,
+                found=found["version"],
+                wanted=text and _version(text),
+                otherwise="Someone has changed the schema since you opened it, so nothing was saved. "
+                "Look at theirs first.",
+            )
+
+    memory.upkeep.save_schema(text, under_the_lock)
+
+
 def _schema_of(memory: Memory) -> SchemaText:
-    return {"text": memory.schema_file.text(), "custom": (memory.folder / "schema.json").exists()}
+    text = memory.schema_file.text()
+    return {"text": text, "custom": (memory.folder / "schema.json").exists(), "version": _version(text)}
+
+
+def _version(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]

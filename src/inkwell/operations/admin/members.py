@@ -1,5 +1,7 @@
 """A team's people, as its owners manage them. `person` is a name or an id."""
 
+from typing import Annotated
+
 from sqlalchemy import select
 from sqlalchemy.orm import contains_eager
 from typing_extensions import TypedDict
@@ -9,9 +11,11 @@ from inkwell.accounts.links import LinkState, roles_changed
 from inkwell.accounts.makers import Maker, makers_of
 from inkwell.accounts.models import Membership, Person
 from inkwell.domain.errors import Conflict, Forbidden, NotFound
+from inkwell.domain.request import about
 from inkwell.domain.roles import OWNER, WRITER
 from inkwell.operations.admin import links
 from inkwell.operations.admin.call import AdminCall, Label, MemberRole, OnTeam
+from inkwell.operations.admin.expected import require_expected
 from inkwell.operations.admin.people import Account, Removed, account, find_person
 from inkwell.operations.declaration import operation
 
@@ -31,6 +35,7 @@ class OnMember(OnTeam):
 
 class RoleChange(OnMember):
     role: MemberRole
+    expected: Annotated[object, about('The role that they have now, or "none"')] = None
 
 
 class Member(Account):
@@ -85,6 +90,13 @@ def set_role(call: AdminCall, request: RoleChange) -> Member:
         member, action = Membership(team=call.team, person=known), "member.added"
     else:
         member, action = find_member(call, request.person), "member.changed"
+    found = f"already has the {member.role} role in" if member.role else "is no longer a member of"
+    require_expected(
+        request.expected,
+        found=member.role or "none",
+        wanted=request.role,
+        otherwise=f"{member.person.name} {found} {call.team.name}, so nothing changed. Check the list of members.",
+    )
     if member.role != request.role:
         _keep_an_owner(call, member)
         member.role = request.role
@@ -97,7 +109,12 @@ def set_role(call: AdminCall, request: RoleChange) -> Member:
 @operation(OWNER)
 def change_role(call: AdminCall, request: RoleChange) -> Member:
     """Only for a member, so that a page left open lets no leaver back in."""
-    find_member(call, request.person)
+    try:
+        find_member(call, request.person)
+    except NotFound:
+        raise NotFound(
+            f"That person is no longer a member of {call.team.name}, so nothing changed. Invite them again."
+        ) from None
     return set_role.handler(call, request)
 
 

@@ -22,7 +22,7 @@ from inkwell.memory.memory import Memory
 from inkwell.operations.admin.call import AdminCall, AdminRequest
 from inkwell.operations.admin.contents import Filtered, archive_of
 from inkwell.operations.admin.people import OnPerson, PersonState, find_person, named_person, person_state
-from inkwell.operations.admin.teams import Limit, change_limits
+from inkwell.operations.admin.teams import LimitsChange, change_limits
 from inkwell.operations.declaration import Download, operation
 from inkwell.teams.left_spaces import find_left_space, left_spaces
 from inkwell.teams.provisioning import remove_folder
@@ -33,9 +33,8 @@ log = logging.getLogger(__name__)
 _LIMITS = ("max_entries", "max_bytes")
 
 
-class PersonalQuota(OnPerson):
-    max_entries: Limit = None
-    max_bytes: Annotated[Limit, about("Such as 500MB or 2GiB")] = None
+class PersonalQuota(LimitsChange, OnPerson):
+    pass
 
 
 class ExportToFile(OnPerson, Filtered):

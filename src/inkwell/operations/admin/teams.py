@@ -1,5 +1,6 @@
 """A team's life: creation, limits, suspension and deletion."""
 
+import json
 import logging
 from collections.abc import Iterable
 from datetime import timedelta
@@ -16,10 +17,12 @@ from inkwell.accounts.models import Grant, Link, Person, Team
 from inkwell.accounts.principals import teams_of
 from inkwell.accounts.team_return import remove_team
 from inkwell.domain.errors import InkwellError, InvalidArgument
+from inkwell.domain.figures import exact_size, number
 from inkwell.domain.request import about
 from inkwell.domain.roles import OPERATOR, READER, WRITER
 from inkwell.domain.times import iso, iso_or_none, now
 from inkwell.operations.admin.call import AdminCall, AdminRequest, OnTeam, checked
+from inkwell.operations.admin.expected import require_expected
 from inkwell.operations.declaration import operation
 from inkwell.teams.fair_use import LIMITS
 from inkwell.teams.provisioning import add_team, remove_folder
@@ -27,6 +30,23 @@ from inkwell.teams.provisioning import add_team, remove_folder
 log = logging.getLogger(__name__)
 
 Limit = Annotated[int | None, checked(inputs.limit)]
+_UNITS = {"max_entries": "entries", "max_bytes": "disk", "max_rate": "requests a minute"}
+
+
+def _own_quota(value: object) -> object:
+    try:
+        quota = json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        quota = value
+    if not isinstance(quota, dict | None):
+        raise InvalidArgument("expected must be the own_quota object of an earlier reply.")
+    return quota
+
+
+class LimitsChange(AdminRequest):
+    max_entries: Limit = None
+    max_bytes: Annotated[Limit, about("Such as 500MB or 2GiB")] = None
+    expected: Annotated[object, BeforeValidator(_own_quota), about("The own_quota that it replaces")] = None
 
 
 class NewTeam(AdminRequest):
@@ -37,9 +57,11 @@ class Deletion(OnTeam):
     confirm: Annotated[object, about("The name again")] = None
 
 
-class QuotaChange(OnTeam):
-    max_entries: Limit = None
-    max_bytes: Annotated[Limit, about("Such as 500MB or 2GiB")] = None
+class Resumption(OnTeam):
+    expected: Annotated[object, about("The status that it has now")] = None
+
+
+class QuotaChange(LimitsChange, OnTeam):
     max_rate: Annotated[Limit, about("Requests a minute")] = None
 
 
@@ -109,8 +131,13 @@ def suspend_team(call: AdminCall, request: OnTeam) -> TeamState:
 
 
 @operation(OPERATOR, "POST /teams/{team}/resume")
-def resume_team(call: AdminCall, request: OnTeam) -> TeamState:
+def resume_team(call: AdminCall, request: Resumption) -> TeamState:
     """Reopen a suspended or revoked team. Revoked keys stay revoked."""
+    status = call.team.status
+    refusal = (
+        f"The team has been {status} meanwhile, so it was not resumed. Resume it again if you still mean to."
+    )
+    require_expected(request.expected, found=status, wanted="active", otherwise=refusal)
     if call.team.status != "active":
         call.team.suspended_at = call.team.revoked_at = None
         call.audit("team.resumed", request.team)
@@ -154,14 +181,32 @@ def delete_team(call: AdminCall, request: Deletion) -> Deleted:
     return {"name": team.name, "deleted": True}
 
 
-def change_limits(row: Team | Person, request: AdminRequest, names: Iterable[str]) -> str:
+def change_limits(row: Team | Person, request: LimitsChange, names: Iterable[str]) -> str:
     """Sets those that the request gives, and says which changed."""
+    found = {name: getattr(row, name) for name in names}
+    wanted = found | {name: getattr(request, name) for name in found if name in request.model_fields_set}
+    require_expected(
+        request.expected,
+        found=found,
+        wanted=wanted,
+        otherwise="Someone has changed the quota since you opened it, so nothing was saved. "
+        f"It is now: {', '.join(map(_in_words, found, found.values()))}. Save again to replace that.",
+    )
     changes = []
-    for name in names:
-        if name in request.model_fields_set and (limit := getattr(request, name)) != getattr(row, name):
+    for name, limit in wanted.items():
+        if limit != found[name]:
             setattr(row, name, limit)
             changes.append(f"{name} {'default' if limit is None else limit}")
     return ", ".join(changes)
+
+
+def _in_words(name: str, limit: int | None) -> str:
+    if not limit:
+        return f"{'the default' if limit is None else 'no limit'} for {_UNITS[name]}"
+    if name == "max_bytes":
+        figure = exact_size(limit)
+        return f"{figure}{' bytes' * figure.isdigit()} of disk"
+    return f"{number(limit)} {_UNITS[name]}"
 
 
 def _state(call: AdminCall, team: Team) -> TeamState:
