@@ -1,17 +1,12 @@
-// Keeps a second click, or a reload, from doing a form's work again.
+// The server acts once on a form that is sent twice (web/admin/receipts.py). This covers what it cannot see.
 
-// A download leaves the page in place, and so does a request that the person stops.
-const PATIENCE_MS = 15000;
-const underWay = new Set();
-
-document.addEventListener("submit", (event) => {
-  const form = event.target;
-  if (event.defaultPrevented || form.method !== "post") return;
-  if (underWay.has(form)) return event.preventDefault();
-  underWay.add(form);
-  setTimeout(() => underWay.delete(form), PATIENCE_MS);
+// The second half of a double click would start another download, or press a button of the page that has just come.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button")?.type === "submit") event.preventDefault();
 });
-addEventListener("pageshow", () => underWay.clear());
 
-// A page that answers a form takes the address of the page that the form is on.
-history.replaceState(null, "", document.querySelector("main").dataset.address || location.href);
+// A reload, or Back, asks for the page as it is then: without the form that led here, and without its notice.
+const address = new URL(document.querySelector("main").dataset.address || location.href, location.href);
+address.searchParams.delete("done");
+history.replaceState(null, "", address);
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());

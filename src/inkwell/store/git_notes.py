@@ -13,6 +13,7 @@ _IGNORED = f"""{_HEADING}
 /index/
 /admin.db*
 /.admin-key
+/.forms/
 /postgresql.txt
 /people/
 /replaced/

@@ -1,5 +1,6 @@
 """Serves the console's pages and forms."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -11,10 +12,13 @@ from inkwell.domain.clients import setups
 from inkwell.domain.errors import InkwellError, InvalidArgument
 from inkwell.domain.request import Arguments
 from inkwell.operations.admin import audit, teams
+from inkwell.operations.admin.expected import Outdated
 from inkwell.operations.declaration import AnyOperation, Download
 from inkwell.operations.dispatcher import Dispatcher
 from inkwell.teams.instance import Instance
+from inkwell.web.admin import wording
 from inkwell.web.admin.api import arguments_of, attachment
+from inkwell.web.admin.receipts import Handler, new_form_id, once
 from inkwell.web.admin.screens import ACCOUNT, ACTIONS, AUDIT, MEMBERS, PAGES, TEAM_AUDIT, TEAMS, Action, Page
 from inkwell.web.browser import Visit, blocking, page_route, redirect
 from inkwell.web.join import new_password
@@ -23,18 +27,25 @@ from inkwell.web.login import start_login
 _AUDIT_FILTERS = ("team", "actor", "action", "target", "since", "until")
 # The address names a notice and never carries one, so no link can put words on these pages.
 _NOTICES = {action.name: action.notice for action in ACTIONS} | {
-    "password": "The password is changed, and your other logins, personal keys, connections and links have ended."
+    "password": "The password is changed, and your other logins, personal keys, connections and links have ended.",
+    "before": "That form was sent before, so nothing was repeated.",
 }
+_ONLY_WHILE = {action.name: action.leaves_team for action in ACTIONS if action.leaves_team}
 
 
 def console_routes(dispatcher: Dispatcher[Instance]) -> list[Route]:
     route = partial(page_route, dispatcher)
     return [
         *(route("GET", page.path, partial(_show, page)) for page in PAGES),
-        *(route("POST", action.path, partial(_act, action), back=action.page.path) for action in ACTIONS),
+        *(route("POST", action.path, _handler(action), back=action.page.path) for action in ACTIONS),
         *(route("GET", f"{page.path}.csv", _download_audit) for page in (AUDIT, TEAM_AUDIT)),
-        route("POST", ACCOUNT.path, _change_password),
+        route("POST", ACCOUNT.path, once(_change_password, ACCOUNT.path)),
     ]
+
+
+def _handler(action: Action) -> Handler:
+    act = partial(_act, action)
+    return act if action.operation.result is Download else once(act, action.page.path)
 
 
 async def _run(visit: Visit[Instance], operation: AnyOperation, given: Arguments, path: Arguments) -> Any:
@@ -48,6 +59,11 @@ async def _render(visit: Visit[Instance], template: str, team: str | None, **con
     context |= {"mcp_url": host.mcp_url, "oauth": host.offers_oauth, "defaults": host.fair_use.defaults}
     context["personal_defaults"] = host.fair_use.personal_defaults
     context["sent_to"] = visit.request.url.path
+    context |= {"new_form_id": new_form_id, "difference": wording.difference}
+    context["around_entry"] = wording.around_entry
+    done = visit.request.query_params.get("done", "")
+    is_past = shown and _ONLY_WHILE.get(done, shown["status"]) != shown["status"]
+    context["notice"] = "" if is_past else _NOTICES.get(done, "")
     return await run_in_threadpool(visit.show, f"console/{template}.html", team=shown, **context)
 
 
@@ -59,10 +75,9 @@ async def _show(page: Page, visit: Visit[Instance], error: InkwellError | None =
         context = await _filtered_events(visit, path)
     else:
         context = await _run(visit, page.shows, {}, path) if page.shows else {}
-    notice = _NOTICES.get(visit.request.query_params.get("done", ""), "")
     context.pop("team", None)  # only its name, where the frame wants all of it
     address = page.path.format(**path) if visit.request.method == "POST" else ""
-    context = {"error": error, "notice": notice, "address": address} | context
+    context = {"error": error, "outdated": isinstance(error, Outdated), "address": address} | context
     return await _render(visit, page.template, team, tab=page.template, **context)
 
 
@@ -80,10 +95,10 @@ async def _filtered_events(visit: Visit[Instance], path: Arguments) -> dict[str,
 
 async def _act(action: Action, visit: Visit[Instance]) -> Response:
     who, path = (await run_in_threadpool(visit.visitor)).who, visit.request.path_params
-    form = {name: text for name, text in visit.form.items() if text.strip() or not action.skips_blanks}
     try:
-        result = await _run(visit, action.operation, form, path)
+        result = await _run(visit, action.operation, _arguments(action, visit.form), path)
     except InkwellError as error:
+        error.message = wording.for_people(error.message)
         return await _show(action.page, visit, error)
     if isinstance(result, Download):
         return attachment(result)
@@ -96,6 +111,14 @@ async def _act(action: Action, visit: Visit[Instance]) -> Response:
     recipes = setups(visit.host.mcp_url, result.get("api_key", ""))
     context = {"made": result, "setups": recipes, "address": action.page.path.format(**path)}
     return await _render(visit, action.reveals, team, tab=action.page.template, **context)
+
+
+def _arguments(action: Action, form: dict[str, str]) -> dict[str, str]:
+    given = {name: text for name, text in form.items() if text.strip() or not action.skips_blanks}
+    unit, disk = given.pop("disk_unit", ""), re.sub(r",(?=\d{3}\b)", "", given.get("max_bytes", "").strip())
+    if unit and disk[-1:].isdigit():  # a unit that was typed goes before the chosen one
+        given["max_bytes"] = f"{disk} {unit}"
+    return given
 
 
 async def _download_audit(visit: Visit[Instance]) -> Response:

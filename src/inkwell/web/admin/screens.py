@@ -37,6 +37,7 @@ class Action:
     reveals: str = ""  # a template
     then: Page | None = None  # where its own page is gone afterwards
     skips_blanks: bool = False  # a field that is left empty is not sent
+    leaves_team: str = ""  # a status, without which its notice is no longer true
 
     @property
     def path(self) -> str:
@@ -71,9 +72,11 @@ PAGES = (
 
 ACTIONS = (
     Action(TEAMS, "/teams", teams.create_team, reveals="new_key"),
-    Action(TEAM, "/suspend", teams.suspend_team, "The team is suspended."),
-    Action(TEAM, "/resume", teams.resume_team, "The team is active again."),
-    Action(TEAM, "/revoke", teams.revoke_team, "The team and all its keys are revoked."),
+    Action(TEAM, "/suspend", teams.suspend_team, "The team is suspended.", leaves_team="suspended"),
+    Action(TEAM, "/resume", teams.resume_team, "The team is active again.", leaves_team="active"),
+    Action(
+        TEAM, "/revoke", teams.revoke_team, "The team and all its keys are revoked.", leaves_team="revoked"
+    ),
     Action(TEAM, "/quota", teams.set_quota, "The quota is saved."),
     Action(TEAM, "/export", contents.export_team, skips_blanks=True),
     Action(TEAM, "/delete", teams.delete_team, "The team is deleted.", then=TEAMS),
