@@ -7,7 +7,9 @@ import pytest
 
 from inkwell.accounts.tokens import new_token
 from tests.dashboard.conftest import new_team
+from tests.support.service import http_client
 
+BROWSING = {"X-Inkwell-Browsing": "1"}
 UNKNOWN = "00000000-0000-4000-8000-000000000000"
 
 
@@ -21,6 +23,40 @@ def test_an_entry_written_over_rest_is_the_one_that_mcp_recalls(team):
     assert team.get("/entries", tags="sea,land")["total"] == 0
     assert team.api.delete(f"/entries/{saved['id']}").json()["success"]
     assert team.recall(saved["id"])["code"] == "not_found"
+
+
+def test_a_draft_is_stored_once_however_often_it_is_sent(team):
+    draft = {"title": "Walrus", "content": "Tusks.", "entry_type": "idea", "force": True, "draft_id": "7"}
+    with ThreadPoolExecutor(3) as pool:
+        replies = list(pool.map(lambda _: team.api.post("/drafts", json=draft), range(3)))
+    entry_id = team.id_of("Walrus")
+    assert sorted(reply.status_code for reply in replies) == [200, 409, 409]
+    assert {reply.json().get("current_id") or reply.json()["id"] for reply in replies} == {entry_id}
+    team.agent.call("forget", entry_id=entry_id)
+    assert team.api.post("/drafts", json=draft).status_code == 409
+    assert team.get("/entries")["total"] == 0
+
+
+@pytest.mark.parametrize(
+    ("fields", "for_agents", "for_people"),
+    [
+        ({"entry_type": "diagnostic"}, "in part_of", "under “Part of”"),
+        ({"valid_at": "2999-01-01"}, "valid_at lies in the future", "“True since” cannot be in the future"),
+        ({"content": "AKIA" + "Q3EGRZ7XK2MNPL4D"}, "force does not override", "“Content” holds a credential"),
+        ({"title": "long " * 200}, "title ", "“Title” "),
+    ],
+)
+def test_a_refusal_is_worded_for_people_only_where_they_browse(service, team, fields, for_agents, for_people):
+    body = {"title": "Walrus", "content": "Tusks.", "entry_type": "idea", **fields}
+    agents = team.api.post("/entries", json=body, headers=BROWSING).json()
+    with http_client(service.url) as browser:
+        browser.post("/login", data={"api_key": team.key})
+        token = browser.get("/api/session").json()["csrf_token"]
+        peoples = browser.post("/api/entries", json=body, headers={**BROWSING, "X-CSRF-Token": token}).json()
+    assert for_agents in agents["error"]
+    assert "for_people" not in agents
+    assert for_people in peoples["for_people"]
+    assert "_" not in peoples["for_people"]
 
 
 def test_a_patch_keeps_what_it_does_not_name(team):
@@ -136,6 +172,7 @@ def test_every_documented_route_answers_as_documented(service):
     ids = {"reinstate": team.recall(team.id_of("Go client for Kafka: franz-go"))["supersedes"]}
     bodies = {
         "remember": {"title": "New", "content": "Text.", "entry_type": "idea"},
+        "store_draft": {"title": "Draft", "content": "Typed.", "entry_type": "idea", "draft_id": "1"},
         "resolve": {"verdict": "still_holds"},
     }
     operations = [

@@ -214,6 +214,7 @@ ROUTES |= {
     "GET /api/openapi.json": _memory(MAY_READ),
     "GET /api/entries": _memory(MAY_READ),
     "POST /api/entries": _memory(MAY_WRITE, json=_NOTE),
+    "POST /api/drafts": _memory(MAY_WRITE, json={**_NOTE, "draft_id": "{new_name}"}),
     f"GET {_ENTRY}": _memory(MAY_READ, url=_ENTRY_URL),
     f"PATCH {_ENTRY}": _memory(MAY_WRITE, url=_ENTRY_URL, json={"content": "Amended."}),
     f"DELETE {_ENTRY}": _memory(MAY_WRITE, url=_ENTRY_URL),

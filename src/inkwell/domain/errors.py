@@ -2,14 +2,17 @@
 
 from typing import Any, ClassVar
 
+from inkwell.domain import wording
+
 
 class InkwellError(Exception):
     code: ClassVar[str] = "internal_error"
     http_status: ClassVar[int] = 500
 
-    def __init__(self, message: str, **details: Any) -> None:
+    def __init__(self, message: str, *, for_people: str = "", **details: Any) -> None:
         super().__init__(message)
         self.message = message
+        self.for_people = for_people or wording.for_people(message)
         self.details = details
 
     def reply(self) -> dict[str, Any]:

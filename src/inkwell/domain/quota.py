@@ -34,6 +34,8 @@ class Quota:
                 raise QuotaExceeded(
                     f"This memory holds {have:,} of its {limit:,} {unit}, and the write needs {more:,} more. "
                     "Forget entries that are no longer needed, or ask the operator for a larger quota.",
+                    for_people=f"This memory is full: it holds {have:,} of its {limit:,} {unit}. "
+                    "Delete entries that are no longer needed, or ask the operator for a larger quota.",
                     unit=unit,
                     limit=limit,
                     used=have,

@@ -11,6 +11,7 @@ from inkwell.domain.errors import InvalidArgument, LimitExceeded
 from inkwell.domain.placeholders import are_ordinary_words, is_blank, is_placeholder
 from inkwell.domain.secrets import redact
 from inkwell.domain.text import excerpt
+from inkwell.domain.wording import Worded, label
 
 Arguments = Mapping[str, Any]
 R = TypeVar("R", bound=Mapping[str, Any])
@@ -42,7 +43,10 @@ def bare_name(name: str) -> str:
 
 def left_out(name: str, placeholder: object) -> str:
     remedy = " To mean such a tag, put # before it." if name == "tags" else ""
-    return f"{name} was {shown(placeholder)}, which counts as left out, so it had no effect.{remedy}"
+    return Worded(
+        f"{name} was {shown(placeholder)}, which counts as left out, so it had no effect.{remedy}",
+        for_people=f"{label(name)} was not stored, since {shown(placeholder)} counts as no value.",
+    )
 
 
 def warned(reply: R, warnings: Sequence[str]) -> R:
@@ -76,13 +80,19 @@ class Request(BaseModel):
             first = error.errors()[0]
         name, cause = str(first["loc"][0]), first.get("ctx", {}).get("error")
         if first["type"] == "missing":
-            raise InvalidArgument(f"{name} is required. Pass it and call again.", argument=name)
+            raise InvalidArgument(
+                f"{name} is required. Pass it and call again.",
+                for_people=f"{label(name)} is empty.",
+                argument=name,
+            )
         if cause is None:
             kind = "true or false" if first["type"].startswith("bool") else "a whole number"
             kind = first.get("ctx", {}).get("expected", kind)  # the choices
             cause = f"must be {kind}, not {shown(first['input'])}."
         refusal = LimitExceeded if isinstance(cause, OverLimit) else InvalidArgument
-        raise refusal(f"{name} {cause}", argument=name)
+        flaw = "is empty." if is_blank(first["input"]) else f"cannot be {shown(first['input'])}."
+        plain = f"{label(name)} {cause if isinstance(cause, OverLimit) else flaw}"
+        raise refusal(f"{name} {cause}", for_people=plain, argument=name)
 
     @classmethod
     def for_call(cls, arguments: Arguments) -> type["Request"]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from inkwell.domain.errors import SecretDetected
+from inkwell.domain.wording import label
 
 # Not \b: a CJK character is a word character too, and a key may follow one directly. In pasted JSON, URLs
 # and logs it may also follow an escape: \n, %3D or a colour code.
@@ -110,5 +111,7 @@ def refuse_secrets(**fields: str) -> None:
             raise SecretDetected(
                 f"The {field} holds a credential ({secret.kind}), so nothing was stored. Say where the secret "
                 "is kept, not what it is. force does not override this; the operator's INKWELL_ALLOW_SECRETS does.",
+                for_people=f"{label(field)} holds a credential ({secret.kind}), so nothing was stored. "
+                "Say where the secret is kept, not what it is.",
                 kind=secret.kind,
             )

@@ -94,7 +94,8 @@ class Database:
             db.execute("VACUUM")
             if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
                 raise Unavailable(
-                    "A long reader keeps the index's WAL from being emptied. Purge the id again."
+                    "A long reader keeps the index's WAL from being emptied. Purge the id again.",
+                    for_people="The index is in use, and may still hold the text. Erase the entry again.",
                 )
 
     def close(self) -> None:

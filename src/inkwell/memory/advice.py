@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from inkwell.domain.entry import Entry
 from inkwell.domain.links import DEFAULT_EDGE, blank_code, find_links
 from inkwell.domain.schema import Schema
+from inkwell.domain.wording import Worded, plain
 from inkwell.index.catalog import Catalog
 from inkwell.memory.elsewhere import Foreigners
 from inkwell.memory.likeness import Alike, Likeness
@@ -64,22 +65,35 @@ def _atomicity_warnings(entry: Entry) -> list[str]:
         warnings.append(
             f"The content is {entry.size} bytes, over 512 B. Keep only what cannot be rediscovered."
         )
-    return warnings
+    return list(map(plain, warnings))
 
 
 def _link_warnings(catalog: Catalog, schema: Schema, entry: Entry, foreigners: Foreigners) -> list[str]:
     links = find_links(entry.content)
     targets = catalog.summaries(link.target for link in links) if links else {}
-    warnings = []
+    warnings: list[str] = []
     for link in links:
         if (foreign := foreigners.get(link.target)) and not foreign.is_common:
             warnings.append(
-                f"The link to {link.target} leads into the space {foreign.space}, where other readers may not follow."
+                Worded(
+                    f"The link to {link.target} leads into the space {foreign.space}, "
+                    "where other readers may not follow.",
+                    for_people="One of its links leads into a space that not all its readers can open.",
+                )
             )
         elif link.target not in targets and not foreign:
-            warnings.append(f"The link to {link.target} leads to no entry. Check the id with search.")
+            warnings.append(
+                Worded(
+                    f"The link to {link.target} leads to no entry. Check the id with search.",
+                    for_people="One of its links leads to no entry.",
+                )
+            )
         if link.edge != DEFAULT_EDGE and schema.edge(link.edge).lower() != link.edge:
             warnings.append(
-                f"The edge {link.edge!r} counts as {DEFAULT_EDGE}. Use one of: {', '.join(schema.edges)}."
+                Worded(
+                    f"The edge {link.edge!r} counts as {DEFAULT_EDGE}. Use one of: {', '.join(schema.edges)}.",
+                    for_people=f"A link of the kind {link.edge!r} counts as {DEFAULT_EDGE}. "
+                    f"The kinds are: {', '.join(schema.edges)}.",
+                )
             )
     return list(dict.fromkeys(warnings))[:_MOST_LINK_WARNINGS]

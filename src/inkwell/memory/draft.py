@@ -54,7 +54,7 @@ def draft_of(request: AmendRequest, stored: Entry | None, author: str) -> Entry:
         ended = request.valid_until is None and old.has_expired(moment)
         return Entry(
             **{name: getattr(entry, name) for name in _INHERITED},
-            id=new_id(),
+            id=request.fixed_id() or new_id(),
             author=author,
             valid_at=request.valid_at or max(moment, old.valid_at or moment),
             valid_until=None if ended else entry.valid_until,
@@ -72,10 +72,16 @@ def draft_of(request: AmendRequest, stored: Entry | None, author: str) -> Entry:
 def check_type(schema: Schema, request: AmendRequest) -> None:
     choices = ", ".join(schema.types)
     if not request.entry_type and not request.entry_id:
-        raise InvalidArgument(f"entry_type is required. Pass one of: {choices}.", argument="entry_type")
+        raise InvalidArgument(
+            f"entry_type is required. Pass one of: {choices}.",
+            for_people="Choose a type.",
+            argument="entry_type",
+        )
     if request.entry_type and not schema.rule(request.entry_type):
         raise SchemaViolation(
-            f"{unknown_type(request.entry_type)} Pass one of: {choices}.", argument="entry_type"
+            f"{unknown_type(request.entry_type)} Pass one of: {choices}.",
+            for_people=f"{unknown_type(request.entry_type)} Choose another.",
+            argument="entry_type",
         )
 
 
@@ -85,6 +91,7 @@ def check_times(catalog: Catalog, request: AmendRequest, entry: Entry, target: T
     if request.valid_until and request.valid_until < request.valid_at:
         raise InvalidArgument(
             "valid_until lies before valid_at, so the fact would never hold. Check both.",
+            for_people="“Valid until” has to be a day that is not before “True since”.",
             argument="valid_until",
         )
     # The stored time can be passed again, even if the clock has since been set back.
@@ -92,6 +99,7 @@ def check_times(catalog: Catalog, request: AmendRequest, entry: Entry, target: T
         raise InvalidArgument(
             f"valid_at lies in the future (it is now {now():%Y-%m-%dT%H:%M:%SZ}). "
             "Pass when the fact became true, or leave it out.",
+            for_people="“True since” cannot be in the future.",
             argument="valid_at",
         )
     chain = catalog.chain(entry.supersedes or entry.id)
@@ -108,7 +116,10 @@ def check_times(catalog: Catalog, request: AmendRequest, entry: Entry, target: T
     if floor and request.valid_at < floor:
         raise InvalidArgument(
             f"valid_at lies before that of the version it replaces, {iso(floor)}. Pass that time or a later one.",
+            for_people=f"“True since” cannot be before {floor.day} {floor:%b %Y}, "
+            "when the version before this one became true.",
             argument="valid_at",
+            earliest=iso(floor),
         )
 
 
@@ -146,7 +157,9 @@ def offering_hubs(space: Space) -> Iterator[None]:
         advice = f"{refusal.message} {hub_remedy(schema, candidates)}"
         if (plain := schema.rule(PLAIN_TYPE)) and plain.membership != "required":
             advice += f" An entry of type {PLAIN_TYPE} needs no hub."
-        raise SchemaViolation(advice, argument="part_of", candidates=candidates) from None
+        raise SchemaViolation(
+            advice, for_people=refusal.for_people, argument="part_of", candidates=candidates
+        ) from None
 
 
 class _NeedsAHub(SchemaViolation):
@@ -159,6 +172,7 @@ def _refusal(breach: Breach, foreigners: Foreigners) -> SchemaViolation:
     if foreign := foreigners.get(breach.hub):
         flaw = "which not all who read this space can see" if foreign.is_hub else "where it is no hub"
         return _NeedsAHub(
-            f"part_of names {breach.hub} of the space {foreign.space}, {flaw}. Pass another part_of."
+            f"part_of names {breach.hub} of the space {foreign.space}, {flaw}. Pass another part_of.",
+            for_people="One of its hubs cannot be used in this space. Choose another under “Part of”.",
         )
     return _NeedsAHub(breach.advice)

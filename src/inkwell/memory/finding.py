@@ -60,6 +60,7 @@ def search(readings: list[Reading], request: SearchRequest, wanted: list[str]) -
         raise SchemaViolation(
             f"{unknown_type(request.entry_type)} "
             f"Leave entry_type out, or pass one of: {', '.join(schema.types)}.",
+            for_people=f"{unknown_type(request.entry_type)} Choose another in the filter.",
             argument="entry_type",
         )
     scopes = [scope_of(reading, request) for reading in readings]

@@ -161,5 +161,7 @@ def _spare_other_notes(target: Target, files: dict[str, bytes]) -> None:
             if other.title != target.entry.title and other.content != target.entry.content:
                 raise Conflict(
                     f"{printable_path(path)} has this id too, but another title and text. Nothing was purged. "
-                    "Give that file an id of its own, or delete it, then purge again."
+                    "Give that file an id of its own, or delete it, then purge again.",
+                    for_people=f"{printable_path(path)} has this id too, so nothing was erased. "
+                    "Give that file an id of its own, or delete it.",
                 )

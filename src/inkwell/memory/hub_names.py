@@ -118,6 +118,7 @@ def _id(reading: Reading, title: str, argument: str) -> str:
         raise InvalidArgument(
             f"{argument} names {shown(title)}, and {len(hubs)} hubs have that title. "
             f"Pass the id of one: {', '.join(hub.id for hub in listed)}.",
+            for_people=f"Several hubs have the title {shown(title)}. Choose one from the list.",
             argument=argument,
             candidates=[{"id": hub.id, "title": hub.title, "resource": hub.resource} for hub in listed],
         )
@@ -126,6 +127,7 @@ def _id(reading: Reading, title: str, argument: str) -> str:
         raise InvalidArgument(
             f"{argument} names {shown(title)}, and no hub has that id or title. "
             f"{hub_remedy(reading.schema, candidates)}",
+            for_people=f"There is no hub {shown(title)}. Choose one from the list.",
             argument=argument,
             candidates=candidates,
         )

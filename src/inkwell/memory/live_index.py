@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from inkwell.domain.errors import InkwellError, NotFound, StorageError, Unavailable
+from inkwell.domain.wording import plain
 from inkwell.index.catalog import Catalog
 from inkwell.index.database import IndexDamaged, remove_index
 from inkwell.index.index import Index
@@ -79,7 +80,7 @@ class LiveIndex:
     def exclusive(self) -> Iterator[None]:
         # Taking the lock would make a deleted team's folder again.
         if not self.files.root.parent.is_dir():
-            raise NotFound("This memory's folder is gone. Restore it, or ask the operator.")
+            raise NotFound(plain("This memory's folder is gone. Restore it, or ask the operator."))
         with nullcontext() if self.home.is_read_only else self.coordinator.exclusive():
             yield
 

@@ -9,6 +9,7 @@ from inkwell.domain.quota import Writer
 from inkwell.domain.request import warned
 from inkwell.domain.secrets import refuse_secrets
 from inkwell.domain.times import after
+from inkwell.domain.wording import Worded
 from inkwell.index.scope import CURRENT
 from inkwell.memory.advice import advise
 from inkwell.memory.chain_notes import with_chain_of
@@ -63,7 +64,10 @@ def move(source: Side, destination: Side, request: AmendRequest) -> Remembered:
         stranded = source.space.memory.write(_leave, leaving, writer=source.writer)
     reply["previous_space"] = source.space.name
     if stranded and destination.space.circle <= source.space.circle:
-        note = f"Entries of {source.space.name} still point at it ({stranded}), and not all their readers can follow."
+        note = Worded(
+            f"Entries of {source.space.name} still point at it ({stranded}), and not all their readers can follow.",
+            for_people=f"Entries of {source.space.name} still link to it, and not all their readers can follow.",
+        )
         return warned(reply, [note])
     return reply
 
@@ -126,7 +130,9 @@ def _arrive(writing: Writing, request: AmendRequest, entry: Entry, data: bytes, 
     path = f"{entry.id}.md"
     if head != entry.id or not (_is_copy(there.entry, entry) if there else writing.files.is_free(path)):
         raise Conflict(
-            f"That space has another text or a later version under the id {entry.id}. Compare the two."
+            f"That space has another text or a later version under the id {entry.id}. Compare the two.",
+            for_people="Nothing was moved. That space has its own copy of this entry, with another text. "
+            "Delete one of the two first.",
         )
     if not there:
         record = writing.history.recording(entry.id, Deed(action="moved_in", by=writing.author))

@@ -109,6 +109,7 @@ def _choose(catalog: Catalog, history: History, entry_id: str, scope: Scope) -> 
             raise NotFound(
                 f"No version of entry {entry_id} was true and known at that time. "
                 "Recall it with history=true to see its dates.",
+                for_people="No version of this entry was true at that time.",
                 id=entry_id,
             )
     elif stored := catalog.get(entry_id):

@@ -61,7 +61,10 @@ def _successor(catalog: Catalog, target: Target, expected: str | None) -> str:
         )
         raise Conflict(f"Entry {entry_id} is the last version already.{remedy}", current_id=entry_id)
     if catalog.is_tangled(entry_id):
-        raise Conflict(f"The versions of {entry_id} fork or loop. Mend their files first; doctor names them.")
+        raise Conflict(
+            f"The versions of {entry_id} fork or loop. Mend their files first; doctor names them.",
+            for_people="Its versions fork or loop. Mend their files first; Health names them.",
+        )
     pairs = catalog.successions([entry_id])
     successor = next(id_ for id_ in catalog.chain(entry_id) if (entry_id, id_) in pairs)
     if expected and expected != successor:

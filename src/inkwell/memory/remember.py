@@ -6,13 +6,14 @@ from dataclasses import replace
 from typing_extensions import TypedDict
 
 from inkwell.domain.entry import Entry, aliases_in
-from inkwell.domain.errors import InvalidArgument
+from inkwell.domain.errors import Conflict, InvalidArgument
 from inkwell.domain.quota import Writer
 from inkwell.domain.request import left_out, warned
 from inkwell.domain.schema import PLAIN_TYPE
 from inkwell.domain.secrets import redact
 from inkwell.domain.text import excerpt, normal_tags
 from inkwell.domain.times import iso, now
+from inkwell.domain.wording import Worded
 from inkwell.index.catalog import Catalog
 from inkwell.memory.advice import Advice, advise
 from inkwell.memory.draft import (
@@ -79,6 +80,7 @@ def _look(reading: Reading, request: AmendRequest) -> Look:
 def write_entry(writing: Writing, request: AmendRequest, look: Look) -> Remembered:
     schema = writing.schema_file.load()
     check_type(schema, request)
+    _refuse_a_repeat(writing, request.fixed_id())
     target = _find_target(writing, request)
     entry = draft_of(request, target.entry if target else None, writing.author)
     refuses_twins = target is None and not request.force
@@ -107,6 +109,19 @@ def write_entry(writing: Writing, request: AmendRequest, look: Look) -> Remember
     return warned(remembered, [*warnings, *_ending(request, entry)])
 
 
+def _refuse_a_repeat(writing: Writing, entry_id: str) -> None:
+    if not entry_id:
+        return
+    with writing.index.reading() as catalog:
+        head = catalog.get(catalog.head(entry_id))
+    if head:
+        raise Conflict(f"This draft is stored already, as {head.entry.id}.", current_id=head.entry.id)
+    if next(writing.history.moments(entry_id), None):
+        raise Conflict(
+            "This draft was stored, and its entry has since gone. Pass another draft_id.", id=entry_id
+        )
+
+
 def _overwritten(old: Entry, entry: Entry, writer: str) -> list[str]:
     """Whoever gives only a title may not know that a colleague has used it."""
     if old.id != entry.id or old.author in ("", writer) or old.content == entry.content:
@@ -122,8 +137,11 @@ def _overwritten(old: Entry, entry: Entry, writer: str) -> list[str]:
 def _ending(request: AmendRequest, entry: Entry) -> list[str]:
     if entry.valid_until and entry.has_expired(now()):
         return [
-            f"Its valid_until, {iso(entry.valid_until)}, has passed, so search leaves it out. "
-            'If it holds, pass its entry_id with a later valid_until, or with "".'
+            Worded(
+                f"Its valid_until, {iso(entry.valid_until)}, has passed, so search leaves it out. "
+                'If it holds, pass its entry_id with a later valid_until, or with "".',
+                for_people="Its last day has passed, so search leaves it out.",
+            )
         ]
     if entry.valid_until and request.supersede and request.valid_until is None:
         return [f'The new version keeps valid_until, {iso(entry.valid_until)}. Pass another, or "" for none.']

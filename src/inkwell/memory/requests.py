@@ -1,7 +1,9 @@
 """The arguments of the operations on entries."""
 
+import hashlib
 from datetime import datetime
 from typing import Annotated, Self
+from uuid import UUID
 
 from pydantic import BeforeValidator
 
@@ -37,7 +39,11 @@ _ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(va
 
 def _require_a_period(since: datetime | None, until: datetime | None) -> None:
     if since and until and until < since:
-        raise InvalidArgument("until lies before since, so nothing can match. Swap them.", argument="until")
+        raise InvalidArgument(
+            "until lies before since, so nothing can match. Swap them.",
+            for_people="The period ends before it begins.",
+            argument="until",
+        )
 
 
 class InSpace(Request):
@@ -68,6 +74,10 @@ class AmendRequest(InSpace):
     pinned: Annotated[bool | None, about("Always in the briefing")] = None
     if_revision: IfRevision = ""
 
+    def fixed_id(self) -> str:
+        """The id of the entry that it creates, if that is settled beforehand."""
+        return ""
+
     def refuse_secrets(self) -> None:
         refuse_secrets(title=self.title, content=self.content, resource=self.resource or "")
         refuse_secrets(tags="\n".join(self.tags or ()), asked_as="\n".join(self.asked_as or ()))
@@ -83,6 +93,16 @@ class RememberRequest(AmendRequest):
 class _NewEntryRequest(RememberRequest):
     title: Title
     content: Content
+
+
+class NewDraftRequest(AmendRequest):
+    title: Title
+    content: Content
+    draft_id: Annotated[str, line_of(200, required=True), about("Random, and the same in every attempt")]
+
+    def fixed_id(self) -> str:
+        # A digest, so that no caller can choose the id of an entry in another space.
+        return str(UUID(bytes=hashlib.sha256(self.draft_id.encode()).digest()[:16], version=4))
 
 
 class TimedRequest(InSpace):

@@ -148,7 +148,10 @@ def _require_open(catalog: Catalog, target: Target, if_revision: str) -> None:
         )
     require_current(catalog, target.stored, if_revision)
     if catalog.is_tangled(entry.id):
-        raise Conflict(f"The versions of {entry.id} fork or loop. Mend their files first; doctor names them.")
+        raise Conflict(
+            f"The versions of {entry.id} fork or loop. Mend their files first; doctor names them.",
+            for_people="Its versions fork or loop. Mend their files first; Health names them.",
+        )
 
 
 def _give(writing: Writing, case: Case, target: Target, other: Target | None) -> None:
@@ -160,7 +163,8 @@ def _give(writing: Writing, case: Case, target: Target, other: Target | None) ->
     ):
         raise Conflict(
             f"Entry {entry.id} has expired. If it holds, first call remember with its entry_id "
-            'and a later valid_until, or "".'
+            'and a later valid_until, or "".',
+            for_people="That entry has expired. If it holds, give it a later end first.",
         )
     known = [one.entry.recorded_at for one in (target, other) if one]
     credible = [moment for moment in known if moment and moment < now() + _CLOCK_SLIP]
@@ -192,6 +196,7 @@ def _require_same_kind(schema: Schema, kept: Entry, other: Entry) -> None:
         raise InvalidArgument(
             f"Entry {hubs[0]} is a hub and the other is not, so neither can take the other's place. "
             "Supersede the outdated one, or pass both_hold.",
+            for_people="One is a hub and the other is not, so neither can take the other's place.",
             argument="other_id",
         )
 

@@ -88,7 +88,8 @@ def read_together(
         return outcome
     if isinstance(outcome.error, sqlite3.Error | IndexDamaged):
         raise Unavailable(
-            "An index keeps failing. Run rebuild in each space, or narrow the search with space."
+            "An index keeps failing. Run rebuild in each space, or narrow the search with space.",
+            for_people="An index keeps failing. Search one space at a time, or ask the operator to rebuild it.",
         )
     raise outcome.error
 

@@ -79,7 +79,10 @@ def _free_path(writing: Writing, entry_id: str) -> str:
     for path in (writing.history.origin(entry_id), f"{entry_id}.md", f"{entry_id}-restored.md"):
         if writing.files.is_free(path):
             return path
-    raise Conflict(f"Other files are named after {entry_id}. Move them out of entries/ and try again.")
+    raise Conflict(
+        f"Other files are named after {entry_id}. Move them out of entries/ and try again.",
+        for_people="Other files in the entries folder are named after this entry. Move them out first.",
+    )
 
 
 def _rejoined(writing: Writing, entry: Entry) -> Entry:
@@ -96,6 +99,7 @@ def _rejoined(writing: Writing, entry: Entry) -> Entry:
         raise Conflict(
             f"Bringing {entry.id} back would fork its chain, which now leads to {rival}. "
             "Supersede that version with the old text instead.",
+            for_people="Another version has taken its place. Supersede that one with this text instead.",
             current_id=rival,
         )
     bare = _bare(entry)

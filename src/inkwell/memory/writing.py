@@ -7,6 +7,7 @@ from inkwell.domain.entry import Entry
 from inkwell.domain.errors import Conflict, NotFound, UnreadableFile
 from inkwell.domain.quota import Size, Writer
 from inkwell.domain.text import one_line
+from inkwell.domain.wording import plain
 from inkwell.index.catalog import Catalog
 from inkwell.index.catalog_tables import Stored
 from inkwell.index.index import Index
@@ -65,7 +66,7 @@ class Writing:
             if stored:
                 data = self.read(stored.path)
                 if data is None or revision_of(data) != stored.revision:
-                    raise Conflict("Someone is saving the entry's file at this moment. Try again.")
+                    raise Conflict(plain("Someone is saving the entry's file at this moment. Try again."))
                 return Target(stored, data)
         with self.index.reading() as catalog:
             require_readable(catalog, entry_id)
@@ -152,7 +153,9 @@ def require_current(catalog: Catalog, stored: Stored, if_revision: str = "") -> 
         if head is None:
             raise Conflict(
                 f"Entry {entry_id} was superseded by a version that has since been forgotten. "
-                "Remember the fact as a new entry."
+                "Remember the fact as a new entry.",
+                for_people="This version was superseded by one that has since been deleted.",
+                id=entry_id,
             )
         raise Conflict(
             f"Entry {entry_id} has been superseded. Recall its current version, {head.entry.id}, and change that.",

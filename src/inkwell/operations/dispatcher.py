@@ -56,7 +56,8 @@ class MemoryCall:
         if not at_least(self.access.role, role):
             raise Forbidden(
                 f"You may only read the space {self.space.name}, and {self.record.tool} writes. "
-                "Store your own entry with a link to that one, or ask a writer of that space."
+                "Store your own entry with a link to that one, or ask a writer of that space.",
+                reason="read_only",
             )
 
     def run(self, operation: Operation[Any, Any, R], arguments: Arguments) -> R:
@@ -122,7 +123,8 @@ class Dispatcher(Generic[H]):
         try:
             if not any(at_least(space.role, operation.role) for space in access.reach):
                 raise Forbidden(
-                    f"This key or login may only read, and {record.tool} writes. Ask the team for a writer's."
+                    f"This key or login may only read, and {record.tool} writes. Ask the team for a writer's.",
+                    reason="read_only",
                 )
             if operation.role != READER:
                 # It may have queued for this thread. Its role in the space is asked for under the lock.

@@ -66,6 +66,7 @@ class Reach:
         if wanted and own and _has(own, wanted) and _has(self.home, wanted):
             raise InvalidArgument(
                 f"Both {self.home.name} and {own.name} have an entry with that id. Pass space, to say which you mean.",
+                for_people=f"Both {self.home.name} and {own.name} have this entry. Open it in the space that you mean.",
                 argument="space",
                 spaces=[self.home.name, own.name],
             )

@@ -133,6 +133,7 @@ def resolve(call: MemoryCall, request: requests.ResolveRequest) -> resolving.Res
             raise InvalidArgument(
                 f"The entries are in two spaces, {call.space.name} and {space.name}, and a verdict is written into "
                 "both files. Move one to the other's space with remember, or change or forget the one that is wrong.",
+                for_people="The entries are in two spaces. Move one to the other's space first.",
                 argument="other_id",
             )
     reply = call.memory.write(resolving.resolve, request, writer=call.access.writer)

@@ -9,6 +9,7 @@ from inkwell.domain.entry import Entry
 from inkwell.domain.errors import InvalidArgument
 from inkwell.domain.ids import UUID_PATTERN, parse_id
 from inkwell.domain.times import iso
+from inkwell.domain.wording import plain
 from inkwell.store.decode import KEYS, decode, known_key
 from inkwell.store.encoding import Unreadable, decode_text
 from inkwell.store.frontmatter import Frontmatter, split_frontmatter
@@ -41,7 +42,9 @@ def _prove_readable(data: bytes, entry: Entry, path: str) -> None:
     except Unreadable as problem:
         reason = problem.reason
     if reason:
-        raise InvalidArgument(f"The entry's file cannot be rewritten safely, so edit it by hand. {reason}")
+        raise InvalidArgument(
+            plain(f"The entry's file cannot be rewritten safely, so edit it by hand. {reason}")
+        )
 
 
 def _revised(front: Frontmatter, before: Entry, entry: Entry) -> str:

@@ -38,6 +38,6 @@ def partly_done(outcome: str) -> Iterator[None]:
     except InkwellError as error:
         if not outcome:
             raise
-        raise type(error)(
-            f"{outcome} {error.message.replace(f' {_UNCHANGED}', '')}", **error.details
-        ) from error
+        message = f"{outcome} {error.message.replace(f' {_UNCHANGED}', '')}"
+        plain = message if isinstance(error, StorageError) else f"{outcome} Try again to finish."
+        raise type(error)(message, for_people=plain, **error.details) from error

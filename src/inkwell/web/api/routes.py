@@ -10,9 +10,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from inkwell.domain.errors import InvalidArgument
+from inkwell.domain.errors import InkwellError, InvalidArgument
 from inkwell.domain.ids import parse_id
-from inkwell.operations import context, curation, tools
+from inkwell.domain.wording import for_people
+from inkwell.operations import context, curation, drafts, tools
 from inkwell.operations.declaration import AnyOperation, declared_in
 from inkwell.operations.demo import buttons
 from inkwell.operations.dispatcher import Dispatcher
@@ -22,9 +23,12 @@ from inkwell.web.api.openapi import openapi_document
 from inkwell.web.api.session import admit
 from inkwell.web.replies import bearer_key, json_body
 
-# The dashboard sends this, so that what people look at is not counted as what agents ask.
+# The dashboard sends this, so that what people look at is not counted as what agents ask,
+# and so that replies carry the wording for people.
 _BROWSING_HEADER = "x-inkwell-browsing"
-_OPERATIONS = tuple(each for each in declared_in(tools, curation, context, buttons).values() if each.path)
+_OPERATIONS = tuple(
+    each for each in declared_in(tools, curation, drafts, context, buttons).values() if each.path
+)
 
 
 def rest_routes(dispatcher: Dispatcher[Host]) -> list[Route]:
@@ -51,8 +55,17 @@ def _route(dispatcher: Dispatcher[Host], path: str, operations: Mapping[str, Any
         _, access, _ = await run_in_threadpool(admit, request, dispatcher.host)
         if _BROWSING_HEADER in request.headers and bearer_key(request) is None:
             access = replace(access, browsing=True)
-        result = await dispatcher.call(operation, access, await _arguments(request, operation))
-        return JSONResponse(result.model_dump() if isinstance(result, BaseModel) else result)
+        try:
+            result = await dispatcher.call(operation, access, await _arguments(request, operation))
+        except InkwellError as error:
+            if access.browsing and error.for_people:
+                error.details["for_people"] = error.for_people
+            raise
+        reply = result.model_dump() if isinstance(result, BaseModel) else result
+        if access.browsing and "warnings" in reply:
+            plain_warnings = dict.fromkeys(filter(None, map(for_people, reply["warnings"])))
+            reply = {**reply, "warnings_for_people": list(plain_warnings)}
+        return JSONResponse(reply)
 
     return Route(path, answer, methods=list(operations))
 
