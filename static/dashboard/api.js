@@ -10,6 +10,9 @@ export class ApiError extends Error {
   }
 }
 
+export const unanswered = () =>
+  new ApiError({ code: "unreachable", error: "The server did not answer. Check that it runs, and try again." });
+
 export const spaceName = () =>
   new URLSearchParams(location.search).get("space")?.toLowerCase() || session.spaces[0].name;
 
@@ -31,8 +34,22 @@ export function apiOf(name = spaceName()) {
 /** How many calls of this page may have changed the memory, or found it changed. */
 export const writes = { count: 0 };
 
+// Longer than the server lets a write wait for its turn.
+const PATIENCE_MS = 60_000;
+
 async function send(method, path, options) {
   if (path !== "/preview") writes.count += 1;
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(unanswered()), PATIENCE_MS);
+  const signal = AbortSignal.any([patience.signal, options.signal].filter(Boolean));
+  try {
+    return await sendSigned(method, path, { ...options, signal });
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+async function sendSigned(method, path, options) {
   try {
     return await request(method, path, options);
   } catch (error) {
@@ -76,8 +93,9 @@ async function request(method, path, { query, body, signal }) {
     reply = await response.json();
   } catch {
     signal?.throwIfAborted();
-    throw new ApiError({ code: "unreachable", error: "The server did not answer. Check that it runs, and try again." });
+    throw unanswered();
   }
   if (!response.ok) throw new ApiError(reply);
-  return reply;
+  // The agents' warnings never reach a view.
+  return reply.warnings ? { ...reply, warnings: reply.warnings_for_people ?? [] } : reply;
 }

@@ -1,12 +1,13 @@
 // Asking before a change, and telling how it went.
 
 import { redraw } from "./address.js";
+import { isSecondClick } from "./dialog.js";
 import { h } from "./dom.js";
 import { refusal } from "./refusals.js";
 
+export { confirmed } from "./dialog.js";
+
 const toasts = document.getElementById("toasts");
-// By then the first click may have put another button under the pointer.
-const isSecondClick = (event) => event.detail > 1;
 
 export function toast(text, { bad = false, action, long = bad || action } = {}) {
   const note = h(bad ? "div.toast.bad" : "div.toast", h("span", text), action);
@@ -37,39 +38,4 @@ export function actionButton(selector, label, action) {
   }
   const button = h(selector, { type: "button", onclick }, label);
   return button;
-}
-
-export function confirmed(title, body, verb) {
-  const yes = h(
-    "button.primary",
-    { value: "yes", onclick: (event) => isSecondClick(event) && event.preventDefault() },
-    verb,
-  );
-  function onkeydown(event) {
-    // Enter would press the first button, Cancel. On a tick box it still does.
-    if (event.key !== "Enter" || !event.target.matches("input:not([type=checkbox])")) return;
-    event.preventDefault();
-    yes.click();
-  }
-  const dialog = h(
-    "dialog",
-    { "aria-label": title },
-    h(
-      "form.stack",
-      { method: "dialog", onkeydown },
-      h("h2", title),
-      body,
-      h("div.row", h("button.push", { value: "no", formnovalidate: true }, "Cancel"), yes),
-    ),
-  );
-  document.body.append(dialog);
-  dialog.showModal();
-  // Back leaves the page that the question was about.
-  addEventListener("popstate", () => dialog.close("no"), { once: true });
-  return new Promise((resolve) => {
-    dialog.addEventListener("close", () => {
-      dialog.remove();
-      resolve(dialog.returnValue === "yes");
-    });
-  });
 }

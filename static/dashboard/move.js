@@ -4,7 +4,6 @@ import { entryHref, navigate } from "./address.js";
 import { ApiError, apiOf, spaceName } from "./api.js";
 import { fill, h } from "./dom.js";
 import { actionButton, confirmed, toast } from "./feedback.js";
-import { reworded } from "./refusals.js";
 import { readersOf, spaceLabel, spaceNamed, spaceOptions, writableSpaces } from "./spaces.js";
 import { holderOf } from "./whereabouts.js";
 
@@ -58,7 +57,7 @@ async function move(entry, destination, part_of) {
   try {
     const reply = await apiOf(destination).send("PATCH", `/entries/${id}`, { if_revision: revision, part_of });
     const rivals = (reply.same_subject ?? []).map(({ title }) => `“${title}” is on the same subject.`);
-    return [...new Set([`Moved to ${label}.`, ...reply.warnings.map(reworded), ...rivals.slice(0, 1)])].join(" ");
+    return [...new Set([`Moved to ${label}.`, ...reply.warnings, ...rivals.slice(0, 1)])].join(" ");
   } catch (error) {
     const argument = error.reply?.argument;
     if (argument === "part_of") {
@@ -68,8 +67,7 @@ async function move(entry, destination, part_of) {
     if (argument === "entry_type") throw refused(`${label} has no type “${entry.type}”. Edit the entry's type first.`);
     if (error.code !== "conflict") throw error;
     if ((await holderOf(id, undefined, space)) === destination) return `It is already in ${label}.`;
-    if (!/another text or a later version/.test(error.message)) throw error;
-    throw refused(`${label} has its own copy of this entry, with another text. Delete one of the two first.`);
+    throw error;
   }
 }
 

@@ -1,29 +1,38 @@
-// The server words its refusals for agents. These are the same for people.
+// Chooses the words for a failure. The server's message is for agents; `for_people` comes with it where it can help.
 
 const STALE = "Someone else changed this in the meantime, so nothing was done. You now see it as it is.";
-// The conflicts that a fresh page would meet too.
-const LASTING = [
-  [/fork or loop/, "Its versions fork or loop. Mend their files first; Health names them."],
-  [/would fork its chain/, "Another version has taken its place. Supersede that one with this text instead."],
-  [/has expired\. If it holds/, "That entry has expired. If it holds, give it a later end first."],
-  [/is a hub and the other is not/, "One is a hub and the other is not, so neither can take the other's place."],
-  [/has this id too|Other files are named after/],
-];
 
-const LINK_ELSEWHERE = /^The link to \S+ leads into the space .*/;
+// Messages with these codes name arguments and tools, so they are never shown.
+const BY_CODE = {
+  invalid_argument: "The server did not accept that. Check what you entered, or the page's address.",
+  limit_exceeded: "That is more than the server takes at once. Shorten it.",
+  schema_violation: "That does not fit this memory's schema.",
+  duplicate: "Another entry says the same already.",
+  ambiguous_supersede: "Several entries come near. Open the one to supersede.",
+  not_found: "There is no such entry. If it was deleted, Health lists it.",
+  conflict: "Someone else changed this in the meantime.",
+};
 
 export const isOutOfReach = ({ code, reply }) => code === "not_found" && reply?.argument === "space";
-export const isReadOnly = ({ code, message }) => code === "forbidden" && /may only read/.test(message);
-export const reworded = (warning) =>
-  warning.replace(LINK_ELSEWHERE, "One of its links leads into a space that not all its readers can open.");
+export const isReadOnly = ({ code, reply }) => code === "forbidden" && reply?.reason === "read_only";
 
-/** `stale` says that the page shows a state that is gone. */
+/** Why any call failed, in a sentence or two for people. */
+export function inPlainWords(error) {
+  const { code, message, reply } = error;
+  if (!reply) return "Something went wrong on this page. Reload it, and try again.";
+  if (code === "unauthorized") return "Your login has ended. Reload to log in.";
+  if (isOutOfReach(error)) return "That space is not shared with you, or no longer.";
+  if (isReadOnly(error)) return "You may only read here.";
+  return reply.for_people ?? BY_CODE[code] ?? message;
+}
+
+/** For a change that failed. `stale` says that the page shows a state that is gone. */
 export function refusal(error) {
-  const { code, message } = error;
-  if (code === "unauthorized") return { text: "Your login has ended. Reload to log in." };
   if (isOutOfReach(error)) return { text: "That space is no longer shared, so nothing was done.", stale: true };
   if (isReadOnly(error)) return { text: "You may no longer write there, so nothing was done.", stale: true };
-  const lasting = LASTING.find(([pattern]) => pattern.test(message));
-  if (lasting) return { text: lasting[1] ?? message };
-  return ["conflict", "not_found"].includes(code) ? { text: STALE, stale: true } : { text: message };
+  if (error.code === "unreachable") {
+    return { text: "The server did not answer, so this may or may not have been done. Reload to see." };
+  }
+  const stale = ["conflict", "not_found"].includes(error.code);
+  return { text: stale ? (error.reply.for_people ?? STALE) : inPlainWords(error), stale };
 }

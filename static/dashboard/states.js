@@ -3,8 +3,8 @@
 import { href } from "./address.js";
 import { ApiError, session } from "./api.js";
 import { h } from "./dom.js";
-import { isOutOfReach } from "./refusals.js";
 import { spaceLabel } from "./spaces.js";
+import { inPlainWords, isOutOfReach } from "./refusals.js";
 
 export const loading = (text = "Loading…") => h("div.state.loading", { role: "status" }, h("i.spinner"), text);
 
@@ -33,6 +33,6 @@ export function failure(error, retry) {
     h("h2", title ?? "That did not work"),
     error.code === "unauthorized"
       ? h("a.button.primary", { href: loginHref }, "Log in")
-      : [h("p", error.message), h("button", { onclick: () => retry() }, "Try again")],
+      : [h("p", inPlainWords(error)), h("button", { onclick: () => retry() }, "Try again")],
   );
 }

@@ -138,10 +138,16 @@ def test_each_tab_keeps_its_own_draft_until_a_log_out_on_any_page(team, open_pag
     second.close()
     first.reload()
     expect(first.get_by_label("Title")).to_have_value("First")
-    press(first, "Discard it")
+    press(first, "Continue it")
     expect(first.get_by_label("Title")).to_have_value("Second")
+    expect(first.get_by_text("another unsaved draft, “First”")).to_be_visible()
+    press(first, "Discard it")
+    expect(first.get_by_label("Title")).to_have_value("")
+    press(first, "Continue it")
+    expect(first.get_by_label("Title")).to_have_value("First")
     first.goto("/logout")
     press(first.get_by_role("main"), "Log out")
+    press(first, "Discard and log out")
     expect(heading(first)).to_have_text("Log in")
     assert first.evaluate("localStorage.length + sessionStorage.length") == 0
 

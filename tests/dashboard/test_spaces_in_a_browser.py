@@ -99,6 +99,7 @@ def test_a_draft_stays_with_its_space_and_its_person(company, open_as):
     expect(page.get_by_text("You may only read")).to_be_visible()
     follow(page, "New entry")
     title.fill("My garden")
+    page.get_by_label("Content").fill("It faces south.")
     press(page, "Create")
     expect(heading(page)).to_have_text("My garden")
     assert list(reader.found("garden").values()) == ["personal"]

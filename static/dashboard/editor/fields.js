@@ -7,24 +7,37 @@ import { ruleOf, typeLabel, typeNames } from "../schema.js";
 import { titleWithSpace } from "../spaces.js";
 import { linkCompletion } from "./completion.js";
 
-export const lacksHub = (draft) => ruleOf(draft.entry_type)?.membership === "required" && !draft.part_of.length;
+const isTemplate = ({ content, entry_type }) => content.trim() === ruleOf(entry_type)?.template.trim();
 
-export function draftFields(draft, { hubs, changed, signal }) {
+export function draftFields(draft, { entry, supersede, hubs, changed, signal }) {
   const input = (tag, name, attributes) => {
-    const oninput = ({ target }) => ((draft[name] = target.value), changed());
+    const oninput = ({ target }) => ((draft[name] = target.value), checkContent(), changed());
     return h(tag, { name, value: draft[name], oninput, autocomplete: "off", ...attributes });
   };
   const field = (label, control, hint) => h("label.field", h("span", label), control, hint && h("small", hint));
   const content = input("textarea", "content", { rows: 11, required: true, "aria-label": "Content" });
   const hubField = h("div.field");
 
+  function checkContent() {
+    const isUnwritten = isTemplate(draft) && draft.content !== entry?.content;
+    content.setCustomValidity(isUnwritten ? "This is still the empty template. Write the fact into it." : "");
+  }
+
+  function toContent(event) {
+    if (event.key !== "Enter" || event.ctrlKey || event.metaKey || event.isComposing) return;
+    event.preventDefault();
+    content.focus();
+  }
+
   function chooseType(type) {
     // The template follows the type for as long as nothing has been written into it.
-    if (["", ruleOf(draft.entry_type)?.template.trim()].includes(draft.content.trim())) {
+    if (!draft.content.trim() || isTemplate(draft)) {
       content.value = draft.content = ruleOf(type)?.template ?? "";
     }
     draft.entry_type = type;
-    setHubs(ruleOf(type)?.membership === "none" ? [] : draft.part_of);
+    checkContent();
+    drawHubs();
+    changed();
   }
 
   function setHubs(ids) {
@@ -37,11 +50,14 @@ export function draftFields(draft, { hubs, changed, signal }) {
     const membership = ruleOf(draft.entry_type)?.membership;
     const refocus = hubField.contains(document.activeElement);
     const others = hubs.filter((hub) => !hub.version_ids.some((id) => draft.part_of.includes(id)));
+    // An entry that never had its hub can still be corrected.
+    const wasWithout = entry?.type === draft.entry_type && !entry.part_of.length;
     const picker = h(
       "select",
       {
         "aria-label": "Add a hub",
-        required: !draft.entry_id && lacksHub(draft),
+        required: membership === "required" && !draft.part_of.length && !wasWithout,
+        hidden: membership === "none",
         onkeydown: openOnKeys,
         onchange: ({ target }) => setHubs([...draft.part_of, target.value]),
       },
@@ -49,7 +65,7 @@ export function draftFields(draft, { hubs, changed, signal }) {
       others.map((hub) => h("option", { value: hub.id }, titleWithSpace(hub))),
     );
     const chips = draft.part_of.map((id) => {
-      const title = titleWithSpace(hubs.find((hub) => hub.version_ids.includes(id)) ?? { title: id });
+      const title = titleWithSpace(hubs.find((hub) => hub.version_ids.includes(id)) ?? { title: "An entry that is not a hub here" });
       const onclick = () => setHubs(draft.part_of.filter((other) => other !== id));
       return h("button.chip", { type: "button", "aria-label": `Remove ${title}`, onclick }, h("span", title), "×");
     });
@@ -58,6 +74,7 @@ export function draftFields(draft, { hubs, changed, signal }) {
       hubField,
       h("span", membership === "required" ? "Part of (required)" : "Part of"),
       h("div.row", chips, picker),
+      membership === "none" && h("p.notice.warn", "This type has no hubs. Remove them, or choose another type."),
     );
     if (refocus) picker.focus();
   }
@@ -72,6 +89,7 @@ export function draftFields(draft, { hubs, changed, signal }) {
     return h("label.chip", h("input.visually-hidden", radio), dot(type), typeLabel(type));
   });
   drawHubs();
+  checkContent();
   const elements = [
     field(
       "Title",
@@ -79,6 +97,7 @@ export function draftFields(draft, { hubs, changed, signal }) {
         required: true,
         maxlength: 500,
         "data-focus": true,
+        onkeydown: toContent,
         placeholder: "The fact, in one line",
       }),
     ),
@@ -97,7 +116,11 @@ export function draftFields(draft, { hubs, changed, signal }) {
     ),
     h(
       "div.columns",
-      field("True since", input("input", "valid_at", { type: "date", max: today() })),
+      field(
+        "True since",
+        input("input", "valid_at", { type: "date", max: today() }),
+        entry && !supersede ? "If empty, since it was written." : "If empty, from now.",
+      ),
       field(
         "Valid until",
         input("input", "valid_until", { type: "date", max: "9999-12-31" }),

@@ -3,12 +3,9 @@
 import { apiOf } from "../api.js";
 import { fill, h, latest } from "../dom.js";
 import { entryLink, prose } from "../parts.js";
-import { isOutOfReach, reworded } from "../refusals.js";
+import { inPlainWords } from "../refusals.js";
 import { byline } from "../standing.js";
 import { linkTo, write } from "./completion.js";
-import { lacksHub } from "./fields.js";
-
-const PICK_A_HUB = "An entry of this type belongs to a project. Pick its hub under “Part of”."; // the server words it for agents
 
 const rivalCard = (entry) => h("li.card.rival", entryLink(entry), h("p", entry.text), h("small.muted", byline(entry)));
 
@@ -48,9 +45,7 @@ export function previewPane(argumentsNow, textarea, viewSignal) {
               prose(reply),
             ),
           ),
-          reply.warnings.map((warning) =>
-            h("p.notice.warn", lacksHub(draft) && warning.includes("part_of") ? PICK_A_HUB : reworded(warning)),
-          ),
+          reply.warnings.map((warning) => h("p.notice.warn", warning)),
           list("On the same subject: does this replace one?", here, rivalCard),
           list("On the same subject, in another space", elsewhere, rivalCard),
           list("Much like", twins, (entry) => h("li", entryLink(entry))),
@@ -70,8 +65,7 @@ export function previewPane(argumentsNow, textarea, viewSignal) {
           ),
         );
       } catch (error) {
-        const reason = isOutOfReach(error) ? "This space is no longer shared with you." : error.message;
-        if (!signal.aborted) fill(element, h("p.notice.warn", `No preview. ${reason}`));
+        if (!signal.aborted) fill(element, h("p.notice.warn", `No preview. ${inPlainWords(error)}`));
       }
     },
     300,
@@ -79,5 +73,6 @@ export function previewPane(argumentsNow, textarea, viewSignal) {
   );
 
   refresh(0);
-  return { element, refresh };
+  const unseen = (warnings) => warnings.filter((warning) => !element.textContent.includes(warning));
+  return { element, refresh, unseen };
 }

@@ -4,9 +4,9 @@ import { draftStore } from "../../drafts.js";
 import { href, navigate } from "../address.js";
 import { apiOf, session, spaceName } from "../api.js";
 import { h, openOnKeys } from "../dom.js";
-import { confirmed, toast } from "../feedback.js";
-import { refusal } from "../refusals.js";
-import { hasSpaces, readersOf, spaceLabel, spaceNamed, spaceOptions, writableSpaces } from "../spaces.js";
+import { toast } from "../feedback.js";
+import { inPlainWords } from "../refusals.js";
+import { hasSpaces, readersOf, spaceNamed, spaceOptions, writableSpaces } from "../spaces.js";
 import { spaceToShow } from "../whereabouts.js";
 
 export function draftsIn(space, id, { supersede, title }) {
@@ -16,8 +16,10 @@ export function draftsIn(space, id, { supersede, title }) {
 }
 
 /** A draft does not follow its entry to other readers. */
-export const spaceToEditIn = ({ id, params, signal }) =>
-  draftsIn(spaceName(), id, params).kept ? undefined : spaceToShow(id, signal);
+export function spaceToEditIn({ id, params, signal }) {
+  const store = draftsIn(spaceName(), id, params);
+  return store.kept || store.others().length ? undefined : spaceToShow(id, signal);
+}
 
 /** For a new entry. Choosing another space takes along what has been typed. */
 export function storeInField(draft, store, params, signal) {
@@ -26,12 +28,10 @@ export function storeInField(draft, store, params, signal) {
 
   async function carryTo(space) {
     const there = draftsIn(space, undefined, params);
-    if (store.isSaved()) {
-      const question = h("p.wrap", `${spaceLabel(space)} has another unsaved draft, “${there.kept?.title}”.`);
-      if (there.kept && !(await confirmed("Replace that draft?", question, "Replace"))) return;
+    if (store.isDirty()) {
       const { hubs } = await apiOf(space).get("/hubs", {}, signal);
       const part_of = draft.part_of.filter((id) => hubs.some((hub) => hub.version_ids.includes(id)));
-      there.save({ ...draft, part_of });
+      there.take({ ...draft, part_of, draft_id: "", unanswered: [] });
       if (!there.isSaved()) return toast("This browser cannot keep the draft, so copy its text first.", { bad: true });
       store.clear();
     }
@@ -41,7 +41,7 @@ export function storeInField(draft, store, params, signal) {
   async function onchange() {
     const space = choice.value;
     choice.value = from; // until the other space's form is drawn, this one saves here
-    await carryTo(space).catch((error) => signal.aborted || toast(refusal(error).text, { bad: true }));
+    await carryTo(space).catch((error) => signal.aborted || toast(inPlainWords(error), { bad: true }));
   }
 
   const choice = h(

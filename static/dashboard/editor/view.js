@@ -1,27 +1,26 @@
 // Creates, edits or supersedes an entry. Whatever goes wrong, the draft stays.
 
-import { entryHref, href, navigate, redraw } from "../address.js";
-import { apiOf, spaceName } from "../api.js";
-import { diffView } from "../diff.js";
+import { entryHref, href, navigate } from "../address.js";
+import { apiOf, spaceName, unanswered } from "../api.js";
 import { fill, h } from "../dom.js";
-import { confirmed, toast } from "../feedback.js";
-import { today } from "../format.js";
-import { mentioned, namesOf } from "../names.js";
-import { entryLink } from "../parts.js";
-import { isOutOfReach, isReadOnly } from "../refusals.js";
-import { isHub, ruleOf, typeNames } from "../schema.js";
-import { canWrite, hasSpaces, shownSpace, spaceLabel, writableSpaces } from "../spaces.js";
+import { toast } from "../feedback.js";
+import { canWrite, shownSpace, spaceLabel, writableSpaces } from "../spaces.js";
 import { pairHref } from "../standing.js";
 import { nothing } from "../states.js";
-import { holderOf, wasMovedOut } from "../whereabouts.js";
+import { argumentsOf, blankDraft, draftOf } from "./draft.js";
+import { explain } from "./failure.js";
 import { draftFields } from "./fields.js";
+import { cancelLink, otherDraftNotices, ownDraftNotice } from "./kept.js";
 import { previewPane } from "./preview.js";
+import { saveDraft } from "./saving.js";
 import { draftsIn, storeInField } from "./space.js";
+
+const NOT_KEPT = "This browser cannot keep a draft. Save before you leave this page.";
 
 export async function editorView({ id, params, signal }) {
   if (!canWrite()) return { title: "Read only", element: readOnly(params) };
   const space = spaceName();
-  const { get, send } = apiOf(space);
+  const api = apiOf(space);
   const supersede = Boolean(id && params.supersede);
   const [title, verb] = !id
     ? ["New entry", "Create"]
@@ -29,134 +28,75 @@ export async function editorView({ id, params, signal }) {
       ? ["New version", "Supersede"]
       : ["Edit entry", "Save"];
   const store = draftsIn(space, id, params);
-  const { kept } = store;
+  const anyDraft = store.kept ?? store.others()[0];
   const [{ hubs }, entry] = await Promise.all([
-    get("/hubs", {}, signal),
+    api.get("/hubs", {}, signal),
     // A draft outlives its entry.
     id &&
-      get(`/entries/${id}`, {}, signal).catch((error) =>
-        kept && error.code === "not_found" ? null : Promise.reject(error),
-      ),
+      api
+        .get(`/entries/${id}`, {}, signal)
+        .catch((error) => (anyDraft && error.code === "not_found" ? null : Promise.reject(error))),
   ]);
-  const draft = kept ?? (entry ? draftOf(entry, supersede) : blankDraft(params.title, hubs));
-  // A kept draft may be older than these fields.
-  draft.asked_as ??= entry?.asked_as?.join("\n") ?? "";
-  const storedEnd = (!(supersede && entry?.expired) && entry?.valid_until?.slice(0, 10)) || "";
-  draft.valid_until ??= storedEnd;
-  draft.pinned ??= Boolean(entry?.pinned);
+  if (id && !entry) store.take(anyDraft);
+  // A kept draft may be older than some fields.
+  const draft = { ...(entry ? draftOf(entry, supersede) : blankDraft(params.title, hubs)), ...store.kept };
+  const editing = { draft, entry, supersede, store, space, api };
   const problem = h("div.stack", { role: "alert" });
-
-  function argumentsNow() {
-    const typedTags = draft.tags
-      .split(",")
-      .map((tag) => tag.trim())
-      .filter(Boolean);
-    const tags = draft.tags === entry?.tags.join(", ") ? entry.tags : typedTags; // a stored tag may hold a comma
-    const asked_as = draft.asked_as.split("\n").filter((line) => line.trim());
-    if (!draft.entry_id) return { ...draft, tags, asked_as };
-    // What was left alone is left out: a day would cut a stored time short, and a stored type may be undeclared.
-    const valid_at = draft.valid_at === (supersede ? today() : entry?.valid_at?.slice(0, 10)) ? "" : draft.valid_at;
-    const valid_until = draft.valid_until === storedEnd ? undefined : draft.valid_until;
-    const entry_type = draft.entry_type === entry?.type && !ruleOf(entry.type) ? "" : draft.entry_type;
-    return { ...draft, tags, asked_as, valid_at, valid_until, entry_type, supersede };
-  }
+  const waiting = h("div", { role: "status" });
 
   async function save() {
     const focused = document.activeElement;
+    const patience = new AbortController();
+    const stop = h("button.small.push", { onclick: () => patience.abort(unanswered()) }, "Stop waiting");
     form.inert = true; // what was typed from here on would not be saved
+    fill(problem);
+    fill(waiting, h("div.notice.row", h("i.spinner"), "Saving…", stop)).scrollIntoView({ block: "nearest" });
     let failure;
     try {
-      if (draft.entry_id || (await isWantedDespiteTwins(argumentsNow(), send))) {
-        // Forced, since a new entry must never overwrite one that happens to have its title.
-        const reply = await send("POST", "/entries", { ...argumentsNow(), force: !draft.entry_id });
+      const reply = await saveDraft(editing, patience.signal);
+      if (reply) {
         store.clear();
-        announce(reply);
+        announce(reply, preview.unseen(reply.warnings));
+        fill(waiting);
         if (!signal.aborted) navigate(entryHref(reply.id), { replace: true });
         return; // still inert, so that it cannot be sent twice while the entry loads
       }
     } catch (error) {
-      failure = await explain(error);
+      if (signal.aborted) return toast(`“${draft.title}” may not be saved. The editor has its draft.`, { bad: true });
+      failure = await explain(error, editing, saveWith, patience.signal);
     }
+    fill(waiting);
     form.inert = false;
-    focused.focus({ preventScroll: true });
     if (failure) fill(problem, failure).scrollIntoView({ block: "nearest" });
+    (focused.isConnected ? focused : submit).focus({ preventScroll: true });
   }
 
-  async function explain(error) {
-    const saveAs = (label, target) =>
-      h(
-        "button.small",
-        { type: "button", onclick: () => (Object.assign(draft, target), store.save(draft), save()) },
-        label,
-      );
-    if (error.code === "unauthorized") {
-      return h(
-        "p.notice.bad",
-        "Your login has ended, and your draft is kept. ",
-        h("a", { href: "/login", target: "_blank" }, "Log in again"),
-        ", then save.",
-      );
-    }
-    const holder = draft.entry_id && hasSpaces() && (await holderOf(draft.entry_id, signal, space).catch(() => null));
-    if (isOutOfReach(error) || (isReadOnly(error) && (!holder || holder === space))) {
-      return h("p.notice.bad", "You may no longer write to this space. Your draft is kept.");
-    }
-    const saveAsNew = saveAs("Save as a new entry", { entry_id: "", if_revision: "" });
-    if (holder && holder !== space) {
-      return h(
-        "div.notice.bad.row",
-        `This entry was moved to ${spaceLabel(holder)} meanwhile. Your draft stays in ${spaceLabel(space)}.`,
-        h("a", { href: entryHref(draft.entry_id, { space: holder }), target: "_blank" }, "Open the entry"),
-        saveAsNew,
-      );
-    }
-    if (error.code === "not_found" && error.reply.id === draft.entry_id) {
-      const past = await get(`/entries/${draft.entry_id}/history`).catch(() => null);
-      const deed = past && wasMovedOut(past, draft.entry_id) ? "moved this entry away" : "deleted this entry";
-      return h("div.notice.bad.row", `Someone ${deed} meanwhile.`, saveAsNew);
-    }
-    const theirs = error.reply?.current_id && (await get(`/entries/${error.reply.current_id}`).catch(() => null));
-    if (error.reply?.argument === "valid_until") {
-      return h("p.notice.bad", "“Valid until” has to be a day that is not before “True since”.");
-    }
-    if (!theirs) return h("p.notice.bad", error.message);
-    const { valid_at, valid_until = theirs.valid_until, ...sent } = argumentsNow();
-    const mine = { ...sent, id: theirs.id, type: draft.entry_type, valid_at: valid_at || theirs.valid_at, valid_until };
-    const names = await namesOf([theirs, mine].flatMap(mentioned)).catch(() => ({}));
-    return h(
-      "div.notice.bad.stack",
-      h("p", "Someone changed this entry meanwhile. Your draft is kept; this is what it would do to their text:"),
-      diffView(theirs, mine, names),
-      h(
-        "div.row",
-        saveAs("Save mine over theirs", { entry_id: theirs.id, if_revision: theirs.revision }),
-        h("a", { href: entryHref(theirs.id), target: "_blank" }, "Open theirs"),
-      ),
-    );
+  function saveWith(changes) {
+    store.save(Object.assign(draft, changes));
+    form.requestSubmit();
   }
 
-  const fields = draftFields(draft, { hubs, signal, changed: () => (store.save(draft), preview.refresh()) });
-  const preview = previewPane(argumentsNow, fields.content, signal);
+  function changed() {
+    store.save(draft);
+    if (!store.isSaved() && problem.textContent !== NOT_KEPT) fill(problem, h("p.notice.warn", NOT_KEPT));
+    preview.refresh();
+  }
+
+  const fields = draftFields(draft, { entry, supersede, hubs, signal, changed });
+  const preview = previewPane(() => argumentsOf(draft, entry, supersede), fields.content, signal);
+  const submit = h("button.primary", verb);
   const form = h(
     "form.stack",
     {
       onsubmit: (event) => (event.preventDefault(), form.inert || save()),
       onkeydown: (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && form.requestSubmit(),
     },
-    kept &&
-      h(
-        "div.notice.row",
-        "This is your unsaved draft.",
-        h("button.small.push", { type: "button", onclick: () => (store.clear(), redraw()) }, "Discard it"),
-      ),
+    ownDraftNotice(store),
+    await otherDraftNotices(editing, signal),
     !id && storeInField(draft, store, params, signal),
     fields.elements,
     problem,
-    h(
-      "div.row",
-      h("button.primary", verb),
-      h("a.button.quiet", { href: id ? entryHref(id) : href("/entries"), onclick: store.clear }, "Cancel"),
-    ),
+    h("div.row", submit, cancelLink(store, id ? entryHref(id) : href("/entries"))),
   );
   const hint =
     id &&
@@ -165,7 +105,12 @@ export async function editorView({ id, params, signal }) {
       : "For a correction. If the fact has changed, supersede it instead.");
   return {
     title,
-    element: h("div.page.editor", h("header.heading", h("h1", title), h("span.muted", hint)), form, preview.element),
+    element: h(
+      "div.page.editor",
+      h("header.heading", h("h1", title), h("span.muted", hint)),
+      h("div.stack", form, waiting),
+      preview.element,
+    ),
   };
 }
 
@@ -179,10 +124,10 @@ function readOnly({ title }) {
   return nothing("You may only read", advice, other && h("a", { href: link }, `Write in ${spaceLabel(other.name)}`));
 }
 
-function announce({ id, action: deed, space, same_subject: rivals = [] }) {
+function announce({ id, action: deed, space, same_subject: rivals = [] }, warnings) {
   const rival = rivals.find((other) => !other.space) ?? rivals[0];
-  const outcome = { created: "Created.", updated: "Saved.", superseded: "Superseded." }[deed];
-  if (!rival) return toast(outcome);
+  const outcome = [{ created: "Created.", updated: "Saved.", superseded: "Superseded." }[deed], ...warnings].join(" ");
+  if (!rival) return toast(outcome, { long: warnings.length > 0 });
   if (rival.space) {
     // A verdict cannot cross spaces.
     const action = h("a.button.small", { href: entryHref(rival.id, { space: rival.space }) }, "Open it");
@@ -190,37 +135,4 @@ function announce({ id, action: deed, space, same_subject: rivals = [] }) {
   }
   const compare = h("a.button.small", { href: pairHref(rival.id, id, space) }, "Compare");
   toast(`${outcome} “${rival.title}” is on the same subject.`, { action: compare });
-}
-
-function blankDraft(title = "", hubs) {
-  // Most types need a hub, so a memory without one starts there.
-  const entry_type = typeNames().find((type) => isHub(type) === !hubs.length) ?? typeNames()[0];
-  return { title, entry_type, content: ruleOf(entry_type).template, part_of: [], tags: "", resource: "", valid_at: "" };
-}
-
-function draftOf({ id, revision, title, type, content, part_of, tags, resource = "", valid_at = "" }, supersede) {
-  return {
-    entry_id: id,
-    if_revision: revision,
-    entry_type: type,
-    title,
-    content,
-    part_of,
-    resource,
-    tags: tags.join(", "),
-    valid_at: supersede ? "" : valid_at.slice(0, 10),
-  };
-}
-
-async function isWantedDespiteTwins(draft, send) {
-  const { possible_duplicates: twins } = await send("POST", "/preview", draft);
-  const list = h(
-    "div.relations",
-    h(
-      "ul",
-      twins.map((twin) => h("li", entryLink(twin))),
-    ),
-  );
-  for (const link of list.querySelectorAll("a")) link.target = "_blank";
-  return !twins.length || confirmed("This may be known already", list, "Create anyway");
 }
