@@ -32,6 +32,11 @@ DELIBERATE = [
     ("admin-api: PUT */schema *", "json.error", "A schema's fault is told in the words of JSON."),
     ("tools: [own] remember title=Gift cards * (2)", "json.error", "The same."),
     ("*", "json.not_reached", "It names git's history."),
+    (
+        "admin-api: GET /admin/api/audit.csv*",
+        "lines",
+        "The fields that events gained are columns at the end.",
+    ),
     ("*admin*", "json.database.revision", "Each migration raises it."),
     ("cli-usage: connect vscode *", "json.where", "For all of a user's projects, not only the current one."),
     ("cli-usage: connect chatgpt *", "json.where", "It needs developer mode."),

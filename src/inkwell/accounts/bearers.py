@@ -11,6 +11,7 @@ from inkwell.accounts.oauth_tokens import find_token
 from inkwell.accounts.principals import behind
 from inkwell.accounts.sign_on.lapse import Lapsed, has_lapsed
 from inkwell.accounts.tokens import digest
+from inkwell.domain.actor import Actor, ActorKind
 from inkwell.domain.principal import Holder
 from inkwell.domain.roles import lesser
 from inkwell.domain.times import now
@@ -47,6 +48,11 @@ class Bearer:
     last_used_at: datetime | None
     team: Team
     holder: Holder | None = None
+    kind: ActorKind = "key"
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(self.author, self.kind, self.credential_id)
 
 
 def key_bearer(database: AdminDatabase, token: str) -> Bearer | None:
@@ -85,4 +91,12 @@ def oauth_bearer(database: AdminDatabase, token: str, resource: str, admin_key: 
             raise Lapsed
         ceiling = lesser(access.details["role"], grant.role)
         holder = giver.holder.at_most(ceiling) if giver.holder and grant.acts_as_giver else None
-        return Bearer(grant.id, grant.author, lesser(ceiling, held), grant.last_used_at, grant.team, holder)
+        return Bearer(
+            grant.id,
+            grant.author,
+            lesser(ceiling, held),
+            grant.last_used_at,
+            grant.team,
+            holder,
+            "connection",
+        )

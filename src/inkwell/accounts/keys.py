@@ -94,7 +94,7 @@ def issue_key(
                 "Choose another name, or revoke that key first."
             )
         raise Conflict(f"The team already has a key named {name!r}. Choose another name, or rotate that key.")
-    audit(session, who.name, "key.created", team, name, key_detail(person, role))
+    audit(session, who.actor, "key.created", team, name, key_detail(person, role))
     return insert_key(session, who, team, name, role, expires_at, person)
 
 

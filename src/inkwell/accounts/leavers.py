@@ -7,11 +7,12 @@ from inkwell.accounts.audit_log import audit
 from inkwell.accounts.keys import personal_keys, revoke_key
 from inkwell.accounts.models import AuditEvent, FormerPerson, Person
 from inkwell.accounts.team_return import remove_usage
+from inkwell.domain.actor import Actor
 
 _ERASED = "space.erased"
 
 
-def remove_account(session: Session, actor: str, person: Person) -> None:
+def remove_account(session: Session, actor: Actor, person: Person) -> None:
     """Their memberships, logins, grants and links go with the row."""
     for key in personal_keys(session, person.id):
         revoke_key(session, key)
@@ -22,7 +23,7 @@ def remove_account(session: Session, actor: str, person: Person) -> None:
     session.delete(person)
 
 
-def erase_rows(session: Session, actor: str, person_id: str, name: str) -> None:
+def erase_rows(session: Session, actor: Actor, person_id: str, name: str) -> None:
     remove_usage(session, person_id)
     session.execute(delete(FormerPerson).where(FormerPerson.id == person_id))
     audit(session, actor, _ERASED, None, name, person_id)

@@ -97,7 +97,7 @@ class Logins:
             if not person or person.password_hash != who.password_hash:
                 raise Conflict("The account has just been changed or removed. Log in again.")
             set_password(session, person, password_hash)
-            audit(session, who.name, "password.changed", None, who.name)
+            audit(session, who.actor, "password.changed", None, who.name)
             return of_person(person)
 
     def start(self, who: Principal, address: str) -> str:
@@ -115,7 +115,7 @@ class Logins:
             session.add(login)
             session.execute(update(Person).where(Person.id == who.person_id).values(last_login_at=now()))
             team = session.get_one(ApiKey, who.key_id).team if who.key_id else None
-            audit(session, who.name, "login.started", team, detail=f"from {address}")
+            audit(session, who.actor, "login.started", team, detail=f"from {address}")
         return token
 
     def resume(self, token: str) -> Principal | None:

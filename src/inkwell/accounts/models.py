@@ -8,6 +8,7 @@ from sqlalchemy import JSON, BigInteger, DateTime, Dialect, ForeignKey, Index, I
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 from sqlalchemy.types import TypeDecorator
 
+from inkwell.domain.actor import ActorKind
 from inkwell.domain.errors import Conflict
 from inkwell.domain.times import now
 
@@ -143,6 +144,7 @@ class Person(Base):
     vouched_at: Mapped[datetime | None]  # their last sign-in through it; null if that was refused
     lapses_at: Mapped[datetime | None]
     operator_by_group: Mapped[bool] = mapped_column(default=False, server_default=false())
+    spent_link_hash: Mapped[str | None]  # of the last link that they used, to know its form if it comes again
 
     memberships: Mapped[list["Membership"]] = relationship(viewonly=True)
 
@@ -301,6 +303,8 @@ class AuditEvent(Base):
     team_id: Mapped[str | None]
     team_name: Mapped[str]
     actor: Mapped[str]
+    actor_kind: Mapped[ActorKind | None] = mapped_column(Text)  # null in rows that are older than the column
+    actor_id: Mapped[str | None]  # of the key or the grant
     action: Mapped[str]
     target: Mapped[str]
     detail: Mapped[str]

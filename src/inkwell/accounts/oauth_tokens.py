@@ -13,6 +13,7 @@ from inkwell.accounts.models import Grant, OAuthToken
 from inkwell.accounts.principals import behind
 from inkwell.accounts.sign_on.lapse import Lapsed, has_lapsed
 from inkwell.accounts.tokens import digest, new_token
+from inkwell.domain.actor import Actor
 from inkwell.domain.roles import lesser
 from inkwell.domain.times import now
 
@@ -107,5 +108,12 @@ def _sweep(session: Session, grant: Grant) -> None:
 
 
 def _end(session: Session, grant: Grant, reason: str) -> None:
-    audit(session, grant.author, "grant.revoked", grant.team, grant.client.name, reason)
+    audit(
+        session,
+        Actor(grant.author, "connection", grant.id),
+        "grant.revoked",
+        grant.team,
+        grant.client.name,
+        reason,
+    )
     session.delete(grant)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from inkwell.domain.actor import Actor, ActorKind
 from inkwell.domain.errors import Forbidden, NotFound, Unauthorized
 from inkwell.domain.quota import Quota, Writer
 from inkwell.domain.request import shown
@@ -35,6 +36,13 @@ class Access:
     is_personal: bool = False
     # The other spaces in reach of a credential whose team this is: the person's own first, then shared teams.
     others: tuple["Access", ...] = ()
+    # What stands behind `author`, on the credential's own team.
+    actor_kind: ActorKind | None = None
+    credential_id: str | None = None
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(self.author, self.actor_kind, self.credential_id)
 
     @property
     def reach(self) -> tuple["Access", ...]:

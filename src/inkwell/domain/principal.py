@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from inkwell.domain.actor import Actor
 from inkwell.domain.roles import OPERATOR, WRITER, at_least, lesser
 
 
@@ -31,6 +32,12 @@ class Principal:
     password_hash: str = field(default="", repr=False)
     login_hash: str = field(default="", repr=False)  # of the browser login that they came by
     holder: Holder | None = None
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(
+            self.name, "key" if self.key_id else "person" if self.person_id else "system", self.key_id
+        )
 
     def through(self, login_hash: str) -> "Principal":
         return replace(self, login_hash=login_hash)

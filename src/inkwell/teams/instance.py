@@ -22,6 +22,7 @@ from inkwell.accounts.sharing import shared_with
 from inkwell.accounts.sign_on.lapse import apply_lapse_days
 from inkwell.accounts.standing import as_of_now
 from inkwell.domain.access import Access, CredentialEnded
+from inkwell.domain.actor import Actor
 from inkwell.domain.errors import ConfigurationError, Forbidden, NotFound
 from inkwell.domain.ids import parse_id
 from inkwell.domain.principal import COMMAND_LINE, Holder, Principal
@@ -85,7 +86,7 @@ class Instance(Host):
         if not bearer.last_used_at or now() - bearer.last_used_at > _LAST_USE_PRECISION:
             self.usage.credential_used(bearer.credential_id)
         again = partial(self._standing_of_token, token, bearer.team.id)
-        return self._access(bearer.team, bearer.author, _Standing(bearer.role, bearer.holder), again)
+        return self._access(bearer.team, bearer.actor, _Standing(bearer.role, bearer.holder), again)
 
     def access_as(self, who: Principal, team_name: str) -> Access:
         """An operator gets into a suspended team too, and uses none of its rate."""
@@ -96,7 +97,7 @@ class Instance(Host):
         if who.key_id:
             self.usage.credential_used(who.key_id)
         again = partial(self._standing_of_principal, who, team.id)
-        return self._access(team, who.name, _Standing(who.role_in(team.id) or READER, who.holder), again)
+        return self._access(team, who.actor, _Standing(who.role_in(team.id) or READER, who.holder), again)
 
     def enter(self, who: Principal, team: str | None) -> tuple[Access, list[str]]:
         with self.database.reading() as session:
@@ -208,7 +209,11 @@ class Instance(Host):
         _require_active(team)
         self.fair_use.count_request(team)
 
-    def _access(self, team: Team, author: str, standing: _Standing, again: Callable[[], _Standing]) -> Access:
+    def _access(
+        self, team: Team, actor: Actor, standing: _Standing, again: Callable[[], _Standing]
+    ) -> Access:
+        author = actor.name
+
         def role_now_in(space_id: str) -> str:
             for space in self._others(team, author, again().holder):
                 if space.team_id == space_id:
@@ -219,6 +224,8 @@ class Instance(Host):
         return replace(
             self._in_team(team, author, standing.role),
             role_now=lambda: again().role,
+            actor_kind=actor.kind,
+            credential_id=actor.credential_id,
             others=tuple(replace(space, role_now=partial(role_now_in, space.team_id)) for space in others),
         )
 

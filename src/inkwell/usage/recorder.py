@@ -204,7 +204,7 @@ def _audit(call: Call, space: Access, change: str, batch: UsageBatch) -> None:
     """Operators and owners read the audit log, so a personal space leaves nothing in it."""
     if not space.is_personal:
         action = f"{'entry' if call.entry_id else 'memory'}.{change}"
-        who = {"team_id": space.team_id, "team_name": space.team_name, "actor": call.access.author}
+        who = {"team_id": space.team_id, "team_name": space.team_name, **call.access.actor.columns()}
         batch.add_event(
             {"at": call.at, **who, "action": action, "target": call.entry_id, "detail": call.detail}
         )

@@ -8,6 +8,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from inkwell.accounts.database import AdminDatabase
 from inkwell.accounts.models import ApiKey, AuditEvent, Base, CallCount, EntryUse, Grant, MissedSearch
+from inkwell.domain.actor import Actor
 from inkwell.domain.times import iso, now
 from inkwell.usage.batch import Tallies, UsageBatch
 from inkwell.usage.reads import Reads
@@ -32,7 +33,8 @@ class UsageStore:
                     delete(MissedSearch).where(ours, MissedSearch.query.in_(latest.offset(_MOST_MISSES)))
                 )
             if batch.audit:
-                connection.execute(insert(AuditEvent), batch.audit)
+                # Rows must have the same columns, and those that an earlier release spooled have fewer.
+                connection.execute(insert(AuditEvent), [Actor("").columns() | event for event in batch.audit])
             for credential_id, at in batch.credentials.items():
                 for table in (ApiKey, Grant):
                     connection.execute(update(table).where(table.id == credential_id).values(last_used_at=at))

@@ -14,10 +14,17 @@ def _events(reply: Events) -> Iterator[str]:
     if click.get_current_context().params["as_csv"]:
         yield from as_csv(reply["events"]).splitlines()
     else:
-        columns = {name: name for name in ("team", "actor", "action", "target", "detail")}
         yield from table(
-            reply["events"], "Nothing matches.", time_utc=lambda event: stamp(event["at"]), **columns
+            reply["events"],
+            "Nothing matches.",
+            time_utc=lambda event: stamp(event["at"]),
+            team=lambda event: (event["team"] or "") + (" (deleted)" if event["team_deleted"] else ""),
+            actor="actor",
+            by=lambda event: f"key {event['actor_key']}" if event["actor_key"] else event["actor_kind"] or "",
+            **{name: name for name in ("action", "target", "detail")},
         )
+    for earlier in reply["earlier_teams"]:
+        click.echo(f"For a deleted team of that name, use --team {earlier['id']}", err=True)
     if reply["next_cursor"]:
         click.echo(f"For older events, add --cursor {reply['next_cursor']}", err=True)
 

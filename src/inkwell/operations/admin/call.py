@@ -73,7 +73,7 @@ class AdminCall:
         return person
 
     def audit(self, action: str, target: str, detail: str = "") -> None:
-        audit(self.session, self.who.name, action, self.named_team, target, detail)
+        audit(self.session, self.who.actor, action, self.named_team, target, detail)
 
 
 @contextmanager

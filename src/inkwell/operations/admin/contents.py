@@ -127,7 +127,7 @@ def _opened(call: AdminCall, audited_as: str = "") -> Iterator[tuple[Memory, Cal
         yield memory, partial(access.confirm, OWNER)
     if audited_as:
         with call.instance.database.writing() as session:
-            audit(session, call.who.name, audited_as, call.team, call.team.name)
+            audit(session, call.who.actor, audited_as, call.team, call.team.name)
 
 
 def _replace_schema(memory: Memory, text: str | None, expected: object, confirm: Callable[[], None]) -> None:

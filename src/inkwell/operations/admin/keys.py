@@ -105,4 +105,4 @@ def revoke_key(call: AdminCall, request: OnKey) -> KeyState:
 def end_key(call: AdminCall, key: ApiKey) -> None:
     if not key.revoked_at:
         keys.revoke_key(call.session, key)
-        audit(call.session, call.who.name, "key.revoked", key.team, key.name, key_detail(key.person))
+        audit(call.session, call.who.actor, "key.revoked", key.team, key.name, key_detail(key.person))

@@ -131,7 +131,7 @@ def remove_person(call: AdminCall, request: OnPerson) -> Removed:
     """Remove an account, with its memberships, keys, logins, connections and links. Its space stays."""
     person = _someone_else(call, request.person)
     made = keys_shown_to(call.session, person.id)
-    remove_account(call.session, call.who.name, person)
+    remove_account(call.session, call.who.actor, person)
     return {"name": person.name, "removed": True, "keys_made": made}
 
 

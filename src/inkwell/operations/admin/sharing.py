@@ -114,7 +114,9 @@ def _end(call: AdminCall, source: Team, reader: Team) -> None:
 
 def _audit_for_both(call: AdminCall, action: str, source: Team, reader: Team) -> None:
     for team, other in ((source, reader), (reader, source)):
-        audit(call.session, call.who.name, action, team, other.name, sharing_detail(source.name, reader.name))
+        audit(
+            call.session, call.who.actor, action, team, other.name, sharing_detail(source.name, reader.name)
+        )
 
 
 def _state(call: AdminCall) -> Sharing:

@@ -147,7 +147,7 @@ def erase_space(call: AdminCall, request: Erasure) -> Erased:
     remove_folder(instance, space.id, instance.personal_folder(space.id))
     instance.usage.flush()
     with instance.database.writing() as session:
-        erase_rows(session, call.who.name, space.id, space.name)
+        erase_rows(session, call.who.actor, space.id, space.name)
     return {"id": space.id, "name": space.name, "erased": True}
 
 
@@ -173,7 +173,7 @@ def _exporting(call: AdminCall, person_id: str, name: str) -> Iterator[Memory]:
         who = as_of_now(session, call.who, instance.settings.admin_api_key)  # it may have waited for the lock
         if not (who.is_operator or who.person_id == person_id):
             raise Forbidden("You are no longer an operator, so the export was thrown away.")
-        audit(session, who.name, "space.exported", None, name, person_id)
+        audit(session, who.actor, "space.exported", None, name, person_id)
 
 
 def _in_full(call: AdminCall, person: Person) -> PersonInFull:

@@ -116,7 +116,7 @@ def show_team(call: AdminCall, request: OnTeam) -> MeasuredTeam:
 def create_team(call: AdminCall, request: NewTeam) -> CreatedTeam:
     """Create a team, with its first key."""
     team = add_team(call.instance, call.session, request.name)
-    audit(call.session, call.who.name, "team.created", team, team.name)
+    audit(call.session, call.who.actor, "team.created", team, team.name)
     key = issue_key(call.session, call.who, team, "default", WRITER, None)
     return {**_state(call, team), "api_key": key["api_key"]}
 
@@ -177,7 +177,7 @@ def delete_team(call: AdminCall, request: Deletion) -> Deleted:
     instance.usage.flush()
     with instance.database.writing() as session:
         remove_team(session, team.id)
-        audit(session, call.who.name, "team.deleted", team, team.name)
+        audit(session, call.who.actor, "team.deleted", team, team.name)
     return {"name": team.name, "deleted": True}
 
 
