@@ -19,6 +19,7 @@ from inkwell.settings import Settings
 from inkwell.teams.host import Host
 from inkwell.teams.single_user import SingleUser
 from inkwell.usage.query_log import QueryLog
+from inkwell.web.failure_pages import FailurePages
 from inkwell.web.guards import Guards
 from inkwell.web.monitoring.metrics import Metrics
 from inkwell.web.monitoring.requests import RequestRecords
@@ -45,7 +46,6 @@ def _teams_app(settings: Settings) -> Starlette:
     from inkwell.teams.instance import Instance
     from inkwell.web.admin.api import api_routes
     from inkwell.web.admin.console import console_routes
-    from inkwell.web.browser import nothing_here
     from inkwell.web.join import join_routes
     from inkwell.web.oauth.routes import oauth_routes, resource_metadata_url
     from inkwell.web.sign_on.routes import sign_on_routes
@@ -60,7 +60,6 @@ def _teams_app(settings: Settings) -> Starlette:
     routes += sign_on_routes(dispatcher)
     routes += oauth_routes(dispatcher) if instance.offers_oauth else []
     app = _with_mcp(dispatcher, [*routes, *_dashboard(dispatcher)], resource_metadata_url(instance))
-    app.add_exception_handler(404, nothing_here)
     instance.logins.on_failure.append(app.state.metrics.failed_logins.inc)
     return app
 
@@ -102,7 +101,11 @@ def _guarded(
     host: Host, routes: Sequence[BaseRoute], lifespan: Lifespan[Starlette] | None = None
 ) -> Starlette:
     settings, metrics = host.settings, Metrics(host)
-    middleware = [Middleware(RequestRecords, metrics=metrics), Middleware(Guards, settings=settings)]
+    middleware = [
+        Middleware(RequestRecords, metrics=metrics),
+        Middleware(FailurePages, host=host),
+        Middleware(Guards, settings=settings),
+    ]
     if settings.trusted_proxies:
         middleware.insert(0, Middleware(cast(Any, ProxyHeadersMiddleware), settings.trusted_proxies))
     routes = [*routes, *monitoring_routes(host, metrics)]

@@ -61,7 +61,7 @@ def test_an_operator_logs_in_sends_forms_consents_and_logs_out(chromium, front, 
         page.get_by_label("New team").fill("forged")
         page.locator("main [name=csrf_token]").evaluate("field => field.value = 'stale'")
         press(page, "Create team")
-        expect(page.get_by_role("alert")).to_contain_text("CSRF")
+        expect(page.get_by_role("alert")).to_contain_text("earlier login")
         assert service.sql("SELECT name FROM teams") == [("payments",)]
 
         page.goto("/admin")

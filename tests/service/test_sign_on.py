@@ -377,9 +377,9 @@ def test_with_passwords_off_only_the_provider_and_keys_get_in(tmp_path, provider
 def test_an_answer_works_once_in_time_and_only_in_the_browser_that_asked(service, provider):
     visitor, other, account = service.visitor(), service.visitor(), provider.account()
     first_tab, second_tab, late = (provider.answer(visitor.get("/login/sso"), account) for _ in range(3))
-    says(other.get(first_tab), 400, "state")
+    says(other.get(first_tab), 400, "no longer open")
     other.get("/login/sso")
-    says(other.get(first_tab), 400, "state")
+    says(other.get(first_tab), 400, "no longer open")
     assert not other.is_logged_in
     assert [visitor.get(url).status_code for url in (second_tab, first_tab, first_tab)] == [303, 303, 400]
 

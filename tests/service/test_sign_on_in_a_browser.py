@@ -81,7 +81,7 @@ def test_a_wrong_state_is_refused(page, service, provider):
     departure = page.request.get("/login/sso", max_redirects=0).headers["location"]
     page.goto(re.sub(r"state=[^&]+", "state=another", departure))
     at_the_provider(page, provider.account())
-    expect_refusal(page, "The state of this sign-in is unknown")
+    expect_refusal(page, "This sign-in is no longer open")
 
 
 @pytest.mark.parametrize(

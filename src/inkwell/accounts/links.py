@@ -38,6 +38,12 @@ def look_at_link(database: AdminDatabase, token: str) -> LinkState:
         return link_state(find_link(session, digest(token)))
 
 
+def who_spent(database: AdminDatabase, token: str) -> Principal | None:
+    with database.reading() as session:
+        person = session.scalar(select(Person).filter_by(spent_link_hash=digest(token)))
+        return of_person(person) if person else None
+
+
 def join_with_password(database: AdminDatabase, token: str, name: str, password: str) -> Principal:
     """Makes the invited person's account, or sets the password that the link resets. A refusal spends nothing."""
     look_at_link(database, token)
@@ -49,14 +55,13 @@ def join_with_password(database: AdminDatabase, token: str, name: str, password:
             if person.subject:
                 person.issuer = person.subject = person.vouched_at = person.lapses_at = None
                 audit(session, person.name, "person.unlinked", None, person.name)
+            person.spent_link_hash = link.token_hash
             set_password(session, person, password_hash)
             audit(session, person.name, "password.reset", link.team, person.name)
             return of_person(person)
         name = inputs.plain_name(inputs.label(name))
         if name in RESERVED_NAMES or session.scalar(select(Person).where(Person.name == name)):
-            raise Conflict(
-                "That name is taken. Choose another; if it is yours, log in and open the link again."
-            )
+            raise Conflict("That name is taken. Choose another; if it is yours, log in to join with it.")
         person = Person(name=name, password_hash=password_hash)
         session.add(person)
         session.flush()
@@ -120,6 +125,7 @@ def accept_invitation(session: Session, link: Link, person: Person) -> Principal
     elif at_least(link.role, membership.role):
         membership.role = membership.hand_role = link.role
     audit(session, person.name, "invitation.accepted", link.team, link.name, link.role)
+    person.spent_link_hash = link.token_hash
     session.delete(link)
     return roles_changed(session, person)
 

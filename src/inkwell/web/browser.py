@@ -14,9 +14,10 @@ from starlette.routing import Route
 from inkwell.domain.errors import InkwellError, LimitExceeded, Unauthorized
 from inkwell.operations.dispatcher import Dispatcher, H
 from inkwell.settings import Settings
+from inkwell.web.failure_pages import error_page
 from inkwell.web.pages import render
-from inkwell.web.replies import bearer_key, routing_failure
-from inkwell.web.visitors import CSRF_FIELD, Visitor, address, browser_visitor, logged_in
+from inkwell.web.replies import bearer_key
+from inkwell.web.visitors import CSRF_FIELD, Visitor, address, browser_visitor, visitor_if_any
 
 _MOST_FORM_BYTES = 512 * 1024
 
@@ -49,11 +50,14 @@ class Visit(Generic[H]):
         return await to_thread.run_sync(work, limiter=self.dispatcher.lane("passwords", threads=2))
 
     def show(self, template: str, error: InkwellError | None = None, **context: Any) -> Response:
+        """Blocks."""
         context = _ways_in(self.host.settings) | context
+        if "visitor" not in context:  # only shown, so no CSRF token is needed
+            context["visitor"] = self.known or visitor_if_any(self.request, self.host)
         response = render(
             template,
             status=error.http_status if error else 200,
-            **{"visitor": self.known, "error": error and error.message, "form": self.form, **context},
+            **{"error": error and error.message, "form": self.form, **context},
         )
         if error and "retry_after" in error.details:
             response.headers["Retry-After"] = str(error.details["retry_after"])
@@ -86,25 +90,21 @@ def page_route(
                 visit.form = await _read_form(request)
                 visit.csrf_token = visit.form.pop(CSRF_FIELD, "")
             return await handle(visit)
-        except Unauthorized as error:
-            visitor = await to_thread.run_sync(logged_in, request, visit.host)
-            if visitor and bearer_key(request) is not None:
-                # The key was refused, not the login, so the login page would only send them back here.
-                return visit.show("error.html", error, code=error.http_status)
-            query = request.scope["query_string"].decode(errors="replace")
-            here = request.scope["path"] + (f"?{query}" if query else "")
-            target = back.format(**request.path_params) or here
-            return redirect("/login") if here == "/" else redirect("/login", next=target)
         except InkwellError as error:
-            return visit.show("error.html", error, code=error.http_status)
+            return await to_thread.run_sync(refuse, request, error)
+
+    def refuse(request: Request, error: InkwellError) -> Response:
+        query = request.scope["query_string"].decode(errors="replace")
+        here = request.scope["path"] + (f"?{query}" if query else "")
+        target = back.format(**request.path_params) or here
+        # If a key was refused beside a good login, the login page would only send them back here.
+        if isinstance(error, Unauthorized) and not (
+            bearer_key(request) is not None and visitor_if_any(request, dispatcher.host)
+        ):
+            return redirect("/login") if here == "/" else redirect("/login", next=target)
+        return error_page(request, dispatcher.host, error, target if method == "POST" else "")
 
     return Route(path, answer, methods=[method])
-
-
-async def nothing_here(request: Request, error: Exception) -> Response:
-    if "text/html" not in request.headers.get("accept", ""):
-        return await routing_failure(request, error)
-    return render("error.html", status=404, code=404, error="There is no page at this address.")
 
 
 def redirect(path: str, **query: str) -> Response:

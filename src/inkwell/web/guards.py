@@ -14,7 +14,7 @@ from inkwell.web.replies import error_response
 MAX_BODY_BYTES = 4 * 1024 * 1024
 _MCP_PATHS = ("/mcp", "/mcp/", "/sse", "/messages/")
 # Probes and scrapers call a replica by its own address.
-_ANY_HOST_PATHS = ("/healthz", "/readyz", "/metrics")
+PROBE_PATHS = ("/healthz", "/readyz", "/metrics")
 # OAuth clients call these from any site, and no cookie counts there.
 _ANY_ORIGIN_PATHS = ("/token", "/register", "/revoke")
 _POLICY = (
@@ -22,7 +22,7 @@ _POLICY = (
     "worker-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 # A route's own header wins over the one here.
-_HEADERS = (
+HEADERS = (
     (b"content-security-policy", _POLICY.encode()),
     (b"x-content-type-options", b"nosniff"),
     (b"referrer-policy", b"same-origin"),
@@ -78,7 +78,7 @@ class Guards:
                 names = {name.lower() for name, _ in own}
                 message = {
                     **message,
-                    "headers": own + [header for header in _HEADERS if header[0] not in names],
+                    "headers": own + [header for header in HEADERS if header[0] not in names],
                 }
             await send(message)
 
@@ -93,7 +93,7 @@ class Guards:
         authority, origin = ",".join(headers.getlist("host")).lower(), headers.get("origin")
         host, mcp = _hostname(f"//{authority}"), path in _MCP_PATHS
         # A rebound page always sends Origin with a POST, which every MCP message is.
-        any_name = path in _ANY_HOST_PATHS or (mcp and origin is None and self._mcp_under_any_name)
+        any_name = path in PROBE_PATHS or (mcp and origin is None and self._mcp_under_any_name)
         if not any_name and not self._is_ours(host):
             raise HostRefused(
                 f"This server does not answer to the host {excerpt(authority)!r}. "

@@ -9,7 +9,7 @@ from starlette.requests import HTTPConnection, Request
 from starlette.responses import Response
 
 from inkwell.accounts.tokens import digest, same
-from inkwell.domain.errors import Forbidden, Unauthorized
+from inkwell.domain.errors import Forbidden, InkwellError, Unauthorized
 from inkwell.domain.principal import Principal
 from inkwell.settings import Settings
 from inkwell.teams.host import Host
@@ -70,6 +70,14 @@ def logged_in(request: Request, host: Host) -> Visitor | None:
     who = host.logins.resume(token) if token else None
     # Derived from the cookie, which scripts cannot read, so it needs no storage and ends with the login.
     return Visitor(who, hmac.new(token.encode(), b"csrf", "sha256").hexdigest()) if who else None
+
+
+def visitor_if_any(request: Request, host: Host) -> Visitor | None:
+    """For pages about a failure, which may be that of the accounts."""
+    try:
+        return logged_in(request, host)
+    except InkwellError:
+        return None
 
 
 def address(request: HTTPConnection) -> str:

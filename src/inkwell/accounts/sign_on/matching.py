@@ -92,6 +92,7 @@ def _tie_logged_in(session: Session, identity: Identity, login_hash: str) -> Per
 def _tie_by_reset(session: Session, identity: Identity, link: Link) -> Person:
     person = session.get_one(Person, link.person_id)
     _tie(session, person, identity, "by a reset link")
+    person.spent_link_hash = link.token_hash
     set_password(session, person, "")
     # Or someone could hand over an account to which they have kept a key.
     for key in personal_keys(session, person.id):

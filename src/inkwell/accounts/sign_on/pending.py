@@ -68,6 +68,6 @@ def arrive(database: AdminDatabase, trip: Trip) -> Errand:
             if connection.execute(spend).rowcount:
                 return Errand(pending.target, pending.link_hash, pending.login_hash)
     raise InvalidArgument(
-        "The state of this sign-in is unknown. It was started in another browser, was used already, "
-        "or took over 15 minutes. Start again, with cookies allowed."
+        "This sign-in is no longer open. It was finished already, took over 15 minutes, "
+        "or was started in another browser or with cookies blocked."
     )

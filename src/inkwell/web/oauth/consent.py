@@ -20,7 +20,6 @@ from inkwell.web.browser import Visit, blocking, page_route, redirect
 from inkwell.web.oauth.clients import Client, destination, is_on_this_computer
 from inkwell.web.oauth.documents import document_host, has_lapsed
 from inkwell.web.oauth.provider import CODE_CHALLENGE
-from inkwell.web.pages import render
 
 # Without form-action, which browsers also apply to every redirect that follows on the client's side.
 _POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; frame-ancestors 'none'"
@@ -43,13 +42,15 @@ def consent_routes(dispatcher: Dispatcher[Instance]) -> list[Route]:
     ]
 
 
-def send_back(target: str) -> Response:
+def send_back(visit: Visit[Instance], target: str) -> Response:
     """A request's refusal. Anyone may register any address, so a person must choose to go there (RFC 9700, 4.11.2)."""
     uri = AnyUrl(target)
     if is_on_this_computer(uri):
         return RedirectResponse(target, 302)
     error = dict(parse_qsl(uri.query)).get("error_description", "The request is not valid.")
-    return render("login/refused.html", status=400, error=error, target=target, destination=destination(uri))
+    return visit.show(
+        "login/refused.html", InvalidArgument(error), target=target, destination=destination(uri)
+    )
 
 
 def _ask(visit: Visit[Instance], error: InkwellError | None = None) -> Response:

@@ -23,6 +23,7 @@ from inkwell.domain.roles import WRITER
 from inkwell.operations.dispatcher import Dispatcher
 from inkwell.teams.instance import Instance
 from inkwell.web.browser import Visit
+from inkwell.web.failure_pages import error_page, failure_page, is_navigation
 from inkwell.web.oauth.clients import HashedSecretAuthenticator
 from inkwell.web.oauth.consent import consent_routes, send_back
 from inkwell.web.oauth.documents import ClientDocuments, names_a_document
@@ -32,6 +33,10 @@ from inkwell.web.visitors import address
 _RESOURCE_METADATA = "/.well-known/oauth-protected-resource"
 _MOST_BYTES = 64 * 1024
 _REGISTRATION = ClientRegistrationOptions(enabled=True, default_scopes=SCOPES[WRITER])
+_UNKNOWN_CLIENT = (
+    "Inkwell does not know the client that sent you here, or the address that it wants you back at. "
+    "Remove Inkwell from that client, and add it again."
+)
 
 Handler = Callable[[Request], Awaitable[Response]]
 
@@ -52,13 +57,16 @@ def oauth_routes(dispatcher: Dispatcher[Instance]) -> list[Route]:
             try:
                 await documents.learn(client_id, address(request))
             except InkwellError as error:
-                return Visit(dispatcher, request).show("error.html", error, code=error.http_status)
+                return await run_in_threadpool(error_page, request, instance, error)
         response = await AuthorizationHandler(provider).handle(request)
+        if response.status_code == 400 and is_navigation(request.headers):
+            return await run_in_threadpool(failure_page, request, instance, 400, _UNKNOWN_CLIENT)
         target = response.headers.get("location", "/")
         if target.startswith("/"):
             return response
         # An error for the client, which must learn who sent it (RFC 9207).
-        return send_back(construct_redirect_uri(target, iss=instance.public_url))
+        target = construct_redirect_uri(target, iss=instance.public_url)
+        return await run_in_threadpool(send_back, Visit(dispatcher, request), target)
 
     async def token(request: Request) -> Response:
         form = await request.form()

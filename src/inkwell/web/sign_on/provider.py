@@ -32,7 +32,7 @@ class IdentityProvider:
         self._redirect_uri = settings.public_url + CALLBACK_PATH
         self._kept: dict[str, tuple[float, dict[str, Any]]] = {}
 
-    async def authorization_url(self, trip: Trip) -> str:
+    async def authorization_url(self, trip: Trip, another_account: bool = False) -> str:
         endpoint = (await self._discovery(_SIGN_OF_LIFE_SECONDS))["authorization_endpoint"]
         challenge = base64.urlsafe_b64encode(hashlib.sha256(trip.code_verifier.encode()).digest())
         query = {
@@ -47,6 +47,8 @@ class IdentityProvider:
         }
         if self._settings.oidc_is_google:  # or someone in their private account could never choose another
             query["prompt"] = "select_account"
+        elif another_account:  # the provider would sign the same one in, unasked
+            query["prompt"] = "login"
         return f"{endpoint}{'&' if '?' in endpoint else '?'}{urlencode(query)}"
 
     async def claims(self, trip: Trip, answer: dict[str, str]) -> dict[str, Any]:

@@ -42,7 +42,7 @@ def sign_on_routes(dispatcher: Dispatcher[Instance]) -> list[Route]:
 
     return [
         route("GET", "/login/sso", _start),
-        route("POST", "/login/sso/join", _start_with_link),
+        route("POST", "/login/sso/join", _start_with_link, back="/join"),
         route("POST", "/login/sso/link", _start_linking, back=_ACCOUNT_PAGE),
         route("GET", CALLBACK_PATH, _finish),
     ]
@@ -50,7 +50,8 @@ def sign_on_routes(dispatcher: Dispatcher[Instance]) -> list[Route]:
 
 async def _start(provider: IdentityProvider, visit: Visit[Instance]) -> Response:
     target = next_page(visit)
-    return await _leave(provider, visit, Errand(target if len(target) <= _LONGEST_TARGET else ""))
+    errand = Errand(target if len(target) <= _LONGEST_TARGET else "")
+    return await _leave(provider, visit, errand, another_account="switch" in visit.request.query_params)
 
 
 async def _start_with_link(provider: IdentityProvider, visit: Visit[Instance]) -> Response:
@@ -68,7 +69,9 @@ async def _start_linking(provider: IdentityProvider, visit: Visit[Instance]) -> 
     return await _leave(provider, visit, Errand(_ACCOUNT_PAGE, login_hash=who.login_hash))
 
 
-async def _leave(provider: IdentityProvider, visit: Visit[Instance], errand: Errand) -> Response:
+async def _leave(
+    provider: IdentityProvider, visit: Visit[Instance], errand: Errand, another_account: bool = False
+) -> Response:
     _require_provider(visit)
     database, settings = visit.host.database, visit.host.settings
     # One cookie serves all of a browser's tabs.
@@ -76,13 +79,14 @@ async def _leave(provider: IdentityProvider, visit: Visit[Instance], errand: Err
     trip = Trip(browser if _OUR_TOKEN.fullmatch(browser) else new_token(), new_token())
     try:
         await run_in_threadpool(Throttle(database).count, Bucket("sign-ins", _MOST_DEPARTURES, visit.address))
-        url = await provider.authorization_url(trip)
+        url = await provider.authorization_url(trip, another_account)
         await run_in_threadpool(depart, database, trip, errand)
     except InkwellError as error:
         return await _failure(visit, error, errand)
     if visit.request.method == "POST":
         # Browsers hold a form's redirects to form-action, and a provider may pass through any number of hosts.
-        response = await run_in_threadpool(visit.show, "login/leaving.html", url=url)
+        back = "/join" if errand.link_hash else _ACCOUNT_PAGE
+        response = await run_in_threadpool(visit.show, "login/leaving.html", url=url, back=back)
     else:
         response = redirect(url)
     set_sign_in_cookie(response, visit.request, settings, trip.browser, LIFETIME)
