@@ -31,6 +31,15 @@ export function openOnKeys(event) {
   event.target.showPicker();
 }
 
+/** A key handler by which Up and Down go through the search box and the links that match `links`. */
+export const moveByArrows = (links) => (event) => {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const stops = [...event.currentTarget.querySelectorAll(`[type=search], ${links}`)];
+  if (!step || !stops.includes(event.target)) return;
+  event.preventDefault();
+  stops[stops.indexOf(event.target) + step]?.focus();
+};
+
 /** Wraps `run(signal)` so that each call cancels the one before, and waits `delay` ms for the next. */
 export function latest(run, delay, viewSignal) {
   let controller;

@@ -2,79 +2,93 @@
 
 import { params, setParams } from "./address.js";
 import { get, session } from "./api.js";
-import { h } from "./dom.js";
-import { today } from "./format.js";
+import { fill, h, latest } from "./dom.js";
+import { activeFilters, FILTERS, pickedTags } from "./filter_params.js";
+import { day, number, today } from "./format.js";
 import { typeNames } from "./schema.js";
 import { hasSpaces, spaceOptions, titleWithSpace } from "./spaces.js";
 
-const FILTERS = ["entry_type", "part_of", "tags", "as_of", "include_superseded"];
-
-export const activeFilters = () =>
-  Object.fromEntries(Object.entries(params()).filter(([name]) => FILTERS.includes(name)));
+const ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 export async function loadChoices(signal) {
-  const [{ hubs }, { tags }] = await Promise.all([get("/hubs", {}, signal), get("/tags", {}, signal)]);
-  return { hubs, tags };
+  const [{ hubs }, { tags, total }] = await Promise.all([get("/hubs", {}, signal), get("/tags", {}, signal)]);
+  // A link may name a version that has been superseded since.
+  const hub = hubs.find(({ version_ids }) => version_ids.includes(params().part_of));
+  if (hub) setParams({ part_of: hub.id });
+  return { hubs, tags, tagsInAll: total ?? tags.length, signal };
 }
 
 /** `changed(name)` is called once the address has the new value. */
-export function filterBar({ hubs, tags }, changed, { without = [], sortable = false } = {}) {
+export function filterBar({ hubs, tags, tagsInAll, signal }, changed, { without = [], sortable = false } = {}) {
   const now = params();
   function change(name, value) {
     setParams({ [name]: value });
-    if (order) order.disabled = Boolean(params().q);
-    scope.hidden = !hasScope();
+    showState();
     changed(name);
   }
 
-  function select(name, label, all, options) {
-    const chosen = now[name] ?? "";
-    if (chosen && !options.some(([value]) => value === chosen)) options.push([chosen, chosen]);
+  function hubTitle(id) {
+    const hub = hubs.find((hub) => hub.id === id);
+    return hub ? titleWithSpace(hub) : ID.test(id) ? "A hub that is gone" : id;
+  }
+
+  function select(name, label, all, options, textOf = (value) => value) {
+    const chosen = params()[name] ?? "";
+    if (chosen && !options.some(([value]) => value === chosen)) options.push([chosen, textOf(chosen)]);
     return h(
       "select",
-      { "aria-label": label, onchange: (event) => change(name, event.target.value) },
+      { name, "aria-label": label, onchange: (event) => change(name, event.target.value) },
       [["", all], ...options].map(([value, text]) => h("option", { value, selected: value === chosen }, text)),
     );
   }
 
   const controls = {
-    entry_type: select(
-      "entry_type",
-      "Type",
-      "All types",
-      typeNames().map((name) => [name, name]),
-    ),
-    part_of: select(
-      "part_of",
-      "Hub",
-      "All hubs",
-      hubs.map((hub) => [hub.id, titleWithSpace(hub)]),
-    ),
-    tags: select(
-      "tags",
-      "Tag",
-      "All tags",
-      tags.map(({ tag, count }) => [tag, `${tag} (${count})`]),
-    ),
-    as_of: h(
-      "label.as-of",
-      "As of",
-      h("input", {
-        type: "date",
-        max: today(),
-        value: now.as_of ?? today(),
-        onchange: ({ target }) => change("as_of", target.value < today() ? target.value : ""),
-      }),
-    ),
-    include_superseded: h(
-      "label.check",
-      h("input", {
-        type: "checkbox",
-        checked: Boolean(now.include_superseded),
-        onchange: ({ target }) => change("include_superseded", target.checked && "true"),
-      }),
-      "Old versions",
-    ),
+    entry_type: () =>
+      select(
+        "entry_type",
+        "Type",
+        "All types",
+        typeNames().map((name) => [name, name]),
+      ),
+    part_of: () =>
+      select(
+        "part_of",
+        "Hub",
+        "All hubs",
+        hubs.map((hub) => [hub.id, titleWithSpace(hub)]),
+        hubTitle,
+      ),
+    tags: () =>
+      tagsInAll > tags.length
+        ? tagField(tagsInAll, (value) => change("tags", value), signal)
+        : select(
+            "tags",
+            "Tag",
+            "All tags",
+            tags.map(({ tag, count }) => [tag, `${tag} (${count})`]),
+          ),
+    as_of: () =>
+      h(
+        "label.as-of",
+        "As of",
+        h("input", {
+          name: "as_of",
+          type: "date",
+          max: today(),
+          value: params().as_of?.slice(0, 10) ?? today(),
+          onchange: ({ target }) => change("as_of", target.value < today() ? target.value : ""),
+        }),
+      ),
+    include_superseded: () =>
+      h(
+        "label.check",
+        h("input", {
+          type: "checkbox",
+          checked: Boolean(params().include_superseded),
+          onchange: ({ target }) => change("include_superseded", target.checked && "true"),
+        }),
+        "Old versions",
+      ),
   };
   const order =
     sortable &&
@@ -82,33 +96,85 @@ export function filterBar({ hubs, tags }, changed, { without = [], sortable = fa
       ["valid_at", "Newest"],
       ["changed", "Last changed"],
     ]);
-  if (order) order.disabled = Boolean(now.q); // hits come best first
-  const hasScope = () => Boolean(params().q && (hasSpaces() || params().search_in));
   const scope = h(
     "select.scope",
-    { "aria-label": "Search in", hidden: !hasScope(), onchange: ({ target }) => change("search_in", target.value) },
+    { "aria-label": "Search in", onchange: ({ target }) => change("search_in", target.value) },
     h("option", { value: "" }, "All spaces"),
     spaceOptions(session.spaces, now.search_in),
   );
   const fold = h("button.fold", { type: "button", "aria-expanded": "false" }, "Filters");
   fold.addEventListener("click", () => (fold.ariaExpanded = String(fold.ariaExpanded === "false")));
-  return h(
-    "div.filters",
-    { role: "search" },
-    h("input", {
-      type: "search",
-      "aria-label": "Search",
-      placeholder: "Search by words or meaning",
-      maxlength: 2000,
-      value: now.q ?? "",
-      oninput: ({ target }) => change("q", target.value.trim()),
-    }),
-    scope,
-    fold,
-    h(
-      "div.choices",
-      FILTERS.filter((name) => !without.includes(name)).map((name) => controls[name]),
+  const box = h("input", {
+    type: "search",
+    "aria-label": "Search",
+    placeholder: "Search by words or meaning",
+    maxlength: 2000,
+    value: now.q ?? "",
+    oninput: ({ target }) => change("q", target.value.trim()),
+  });
+  const [choices, active] = [h("div.choices"), h("div.chips.active-filters")];
+  const drawChoices = () =>
+    fill(
+      choices,
+      FILTERS.filter((name) => !without.includes(name)).map((name) => controls[name]()),
       order,
-    ),
+    );
+
+  function chip(text, name, rest = "") {
+    function onclick() {
+      change(name, rest);
+      drawChoices();
+      (active.firstChild ?? (fold.offsetParent ? fold : box)).focus();
+    }
+    return h("button.chip", { title: "Remove this filter", onclick }, h("span", text), h("i", { "aria-hidden": "true" }, "✕"));
+  }
+
+  function showState() {
+    const { q, search_in } = params();
+    if (order) order.disabled = Boolean(q); // hits come best first
+    scope.hidden = !(q && (hasSpaces() || search_in));
+    const { entry_type, part_of, as_of, include_superseded } = activeFilters();
+    const othersThan = (tag) => pickedTags().filter((other) => other !== tag);
+    fill(
+      active,
+      entry_type && chip(entry_type, "entry_type"),
+      part_of && chip(hubTitle(part_of), "part_of"),
+      pickedTags().map((tag) => chip(`#${tag}`, "tags", othersThan(tag).join(","))),
+      as_of && chip(`As of ${day(as_of)}`, "as_of"),
+      include_superseded && chip("With old versions", "include_superseded"),
+    );
+  }
+
+  drawChoices();
+  showState();
+  return h("div.filters", { role: "search" }, box, scope, fold, choices, active);
+}
+
+/** For more tags than a reply holds. It offers those that hold what is typed. */
+function tagField(total, choose, viewSignal) {
+  const offers = h("datalist", { id: "tag-offers" });
+  const offer = latest(
+    async (signal) => {
+      // A tag that is typed out works without offers.
+      const reply = await get("/tags/matching", { q: field.value }, signal).catch(() => null);
+      if (!reply) return;
+      fill(
+        offers,
+        reply.tags.map(({ tag, count }) => h("option", { value: tag }, `${tag} (${count})`)),
+      );
+    },
+    120,
+    viewSignal,
   );
+  const field = h("input.tag-field", {
+    "aria-label": "Tag",
+    list: offers.id,
+    placeholder: `${number(total)} tags`,
+    maxlength: 200,
+    value: params().tags,
+    onfocus: () => offer(0),
+    oninput: () => offer(),
+    onchange: () => choose(field.value.trim()),
+  });
+  return [field, offers];
 }

@@ -10,6 +10,7 @@ import { loadSchema } from "./schema.js";
 import { drawSpaceBar } from "./space_bar.js";
 import { isElsewhere, spaceLabel } from "./spaces.js";
 import { failure, loading } from "./states.js";
+import { aimTabs, currentTab, portableTo } from "./tabs.js";
 import { connectView } from "./views/connect.js";
 import { entryView } from "./views/entry.js";
 import { healthView } from "./views/health.js";
@@ -20,10 +21,11 @@ import { countWaiting } from "./waiting.js";
 import { markExample } from "./welcome.js";
 import { spaceToShow } from "./whereabouts.js";
 
-// A view is `async ({ id, params, signal }) => ({ title, element })`; the signal ends when it is left.
+// A view is `async ({ id, params, place, signal }) => ({ title, element })`; the signal ends when it is left.
+// It may add `place()`, whose result it is given on a return, and `stepTo(place)`, true if it has followed Back itself.
 // A fourth item takes the same, and finds the space of the entry that the address names.
 const ROUTES = [
-  [/^\/$/, "graph", graphView, ({ params, signal }) => spaceToShow(params.around, signal)],
+  [/^\/$/, "graph", graphView, ({ params, signal }) => spaceToShow(params.around ?? params.entry, signal)],
   [/^\/entries$/, "entries", listView],
   [/^\/entries\/([^/]+)$/, "entries", entryView, ({ id, signal }) => spaceToShow(id, signal)],
   [/^\/(?:new|entries\/([^/]+)\/edit)$/, "entries", editorView, spaceToEditIn],
@@ -35,8 +37,11 @@ const ROUTES = [
 const main = document.getElementById("main");
 const routeOf = (path) => ROUTES.find(([pattern]) => pattern.test(path));
 let leaving, shownAt;
+let shown = null; // the view of the address, once it is on the page
 
-async function show(afterChange) {
+async function show({ again: afterChange, back, place }) {
+  if (back && shown?.stepTo?.(place)) return;
+  shown = null;
   leaving?.abort();
   const { signal } = (leaving = new AbortController());
   const route = routeOf(location.pathname);
@@ -49,7 +54,7 @@ async function show(afterChange) {
   // Drawn again after a change, a view stays in sight and keeps its place.
   const again = afterChange || shownAt === location.href;
   const slow = setTimeout(() => signal.aborted || again || fill(main, loading()), 200);
-  const { title, element } = await load(route, signal).catch((error) => ({
+  const view = await load(route, place, signal).catch((error) => ({
     title: "Not available",
     element: signal.aborted || failure(error, redraw),
   }));
@@ -57,17 +62,23 @@ async function show(afterChange) {
   if (signal.aborted) return;
   drawSpaceBar();
   const otherSpace = spaceName() !== session.spaces[0].name && spaceLabel(spaceName());
-  document.title = [title, otherSpace, session.team, "Inkwell"].filter(Boolean).join(" · ");
-  const scrollTop = again ? main.scrollTop : 0;
+  document.title = [view.title, otherSpace, session.team, "Inkwell"].filter(Boolean).join(" · ");
+  const scrollTop = again && !back ? main.scrollTop : (place?.scrollTop ?? 0);
   const rowNow = again && followFocusedRow();
-  Object.assign(fill(main, element), { ariaBusy: null, scrollTop });
-  shownAt = location.href;
-  ((rowNow && rowNow()) || main.querySelector("[data-focus]") || main).focus({ preventScroll: true });
+  Object.assign(fill(main, view.element), { ariaBusy: null, scrollTop });
+  [shown, shownAt] = [view, location.href];
+  const followed = !again && place?.link && main.querySelector(`a[href="${CSS.escape(place.link)}"]`);
+  ((rowNow && rowNow()) || followed || main.querySelector("[data-focus]") || main).focus({ preventScroll: true });
   countWaiting(signal);
   markExample(signal);
 }
 
-async function load([pattern, , view, findSpace], signal) {
+function placeInView() {
+  const link = document.activeElement.closest("#main a")?.getAttribute("href");
+  return shown && { scrollTop: main.scrollTop, link, ...shown.place?.() };
+}
+
+async function load([pattern, , view, findSpace], place, signal) {
   const id = location.pathname.match(pattern)[1];
   // The page came with a fresh session. Later, this tab must not show its person's drafts to the next one.
   if (shownAt && session.team && !(await refreshSession(signal))) {
@@ -78,7 +89,7 @@ async function load([pattern, , view, findSpace], signal) {
   signal.throwIfAborted();
   if (isElsewhere(space)) setParams({ space });
   await loadSchema(signal);
-  return view({ id, params: params(), signal });
+  return view({ id, params: params(), place, signal });
 }
 
 /** A way to find the row that takes the focused one's place, so that a list can be worked through by keyboard. */
@@ -113,12 +124,10 @@ document.addEventListener("keydown", (event) => {
 const switcher = document.getElementById("team");
 switcher?.addEventListener("keydown", openOnKeys);
 switcher?.addEventListener("change", () => {
-  const [team, tab] = [switcher.value, document.querySelector("[data-tab][aria-current]")];
+  const [team, { pathname }] = [switcher.value, currentTab()];
   // This page shows its own team until the next has loaded, and again after Back.
   switcher.value = session.team;
-  location.assign(`${tab.pathname}?${new URLSearchParams({ team })}`);
+  location.assign(`${pathname}?${new URLSearchParams({ team, ...portableTo(pathname) })}`);
 });
 
-drawWith(show);
-setParams({}); // names the team, as a colleague's first may be another
-show(false);
+drawWith({ show, place: placeInView, moved: aimTabs });

@@ -3,13 +3,21 @@
 import { entryHref, href } from "./address.js";
 import { spaceName } from "./api.js";
 import { h } from "./dom.js";
+import { filtersForList, pickedTags, timeFilters } from "./filter_params.js";
 import { colourOf, typeLabel } from "./schema.js";
 import { isElsewhere, spaceBadge } from "./spaces.js";
 
 export const dot = (type) => h("i.dot", { "--colour": colourOf(type), title: typeLabel(type), "aria-hidden": "true" });
 export const typeBadge = (type) => h("span.type", dot(type), typeLabel(type));
-export const tagLinks = (tags, space) =>
-  tags.map((tag) => h("a.tag", { href: href("/entries", { tags: tag, space }) }, tag));
+
+/** Each narrows what is filtered already. Another space has other hubs and tags, so only the time goes there. */
+export function tagLinks(tags, space) {
+  const filters = (tag) =>
+    isElsewhere(space)
+      ? { ...timeFilters(), tags: tag, space }
+      : { ...filtersForList(), tags: [...new Set([...pickedTags(), tag])].join(",") };
+  return tags.map((tag) => h("a.tag", { href: href("/entries", filters(tag)), title: tag }, tag));
+}
 
 export function entryLink({ id, title, type, space }, params) {
   return h(

@@ -1,12 +1,11 @@
-// The strip that chooses the space, and the frame's links, which follow it.
+// The strip that chooses the space, and the button that writes to it.
 
 import { href, navigate, params } from "./address.js";
 import { session, spaceName } from "./api.js";
 import { fill, h, openOnKeys } from "./dom.js";
 import { canWrite, hasSpaces, shownSpace, spaceOptions, writableSpaces } from "./spaces.js";
+import { currentTab, portableTo } from "./tabs.js";
 
-// Hubs, tags, authors and selections belong to one space. These mean the same in all.
-const PORTABLE = ["q", "as_of", "include_superseded", "sort", "since", "days", "title"];
 const bar = document.getElementById("space-bar");
 const writing = document.getElementById("writing");
 const switcher = h("select.small", { id: "space", onkeydown: openOnKeys, onchange: switchSpace });
@@ -16,11 +15,9 @@ let drawn;
 
 function switchSpace() {
   const space = switcher.value;
-  const tab = document.querySelector("[data-tab][aria-current]");
-  const path = location.pathname === "/new" ? "/new" : tab.pathname;
-  const kept = Object.entries(params()).filter(([name]) => path === location.pathname && PORTABLE.includes(name));
+  const path = location.pathname === "/new" ? "/new" : currentTab().pathname;
   // A search of all spaces would look the same after the switch.
-  navigate(href(path, { ...Object.fromEntries(kept), space, search_in: params().q && space }));
+  navigate(href(path, { ...portableTo(path), space, search_in: params().q && space }));
 }
 
 function describe({ kind, can_write }) {
@@ -40,7 +37,6 @@ export function drawSpaceBar() {
   bar.hidden = !hasSpaces() && Boolean(shown);
   fill(switcher, spaceOptions(session.spaces, spaceName()));
   fill(note, shown ? describe(shown) : "Not in your reach.");
-  for (const link of document.querySelectorAll("[data-tab], .brand")) link.href = href(link.pathname);
   const target = canWrite() ? shown : writableSpaces()[0];
   const newEntry = target && h("a.button.primary.small", { href: href("/new", { space: target.name }) }, "New entry");
   fill(writing, newEntry ?? h("span.badge", "Read only"));

@@ -3,7 +3,7 @@
 import { get, session, spaceName } from "./api.js";
 import { hasSpaces, shownSpace } from "./spaces.js";
 
-const ifFound = (call) => call.catch((error) => (error.code === "not_found" ? null : Promise.reject(error)));
+export const ifFound = (call) => call.catch((error) => (error.code === "not_found" ? null : Promise.reject(error)));
 
 /** Undefined if none in reach has it. Two spaces may have one id, and then it is the preferred one. */
 export async function holderOf(id, signal, preferred = spaceName()) {

@@ -7,7 +7,7 @@ from math import dist
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.pages import follow, heading, press, settled
+from tests.dashboard.pages import follow, heading, press, settled, visit
 
 # Notes the discs and the lines of text of the latest frame.
 RECORDER = """(() => {
@@ -28,8 +28,8 @@ RECORDER = """(() => {
 
 @pytest.fixture
 def open_graph(open_page):
-    def open_graph(team):
-        page = open_page(team.key, "/", script=RECORDER)
+    def open_graph(team, path="/", **options):
+        page = open_page(team.key, path, script=RECORDER, **options)
         settled(page)
         return page
 
@@ -140,3 +140,111 @@ def test_a_memory_too_large_to_draw_opens_as_hubs_that_expand(demo, open_graph):
     press(page, "Close")
     press(page, "Fit to the view")
     assert len(bright_nodes(page)) == folded + members < 50
+
+
+def test_back_goes_to_the_node_before_and_to_the_layout_that_was_left(team, open_graph):
+    hub = team.add("Sea", entry_type="hub")
+    third = team.add("Third", part_of=[hub])
+    second = team.add("Second", f"kb://{third}", part_of=[hub])
+    first = team.add("First", f"kb://{second}")
+    page = open_graph(team, f"/?entry={first}")
+    title = page.locator(".panel h2")
+    for name in ("Second", "Third"):
+        follow(page.locator(".panel .prose"), name)
+        expect(title).to_have_text(name)
+    for name in ("Second", "First"):
+        page.go_back()
+        expect(title).to_have_text(name)
+
+    def places():
+        settled(page)
+        return [value for circle in frame(page)["circles"] for value in (*place(circle), circle["r"])]
+
+    press(page, "Fit to the view")
+    places()
+    node, top = (
+        max(bright_nodes(page), key=lambda node: node["x"]),
+        page.locator("canvas").bounding_box()["y"],
+    )
+    page.mouse.move(node["x"], node["y"] + top)
+    page.mouse.down()
+    page.mouse.move(node["x"] - 60, node["y"] + top + 40)
+    page.mouse.up()
+    page.wait_for_function("(x) => drawn.circles.some((c) => Math.abs(c.x - x) < 1)", arg=node["x"] - 60)
+    press(page, "Zoom out")
+    frame(page)
+    left = places()
+    follow(page, "Open")
+    expect(heading(page)).to_have_text("First")
+    for come_back in (page.go_back, page.reload):
+        come_back()
+        expect(title).to_have_text("First")
+        assert places() == pytest.approx(left, abs=1)
+
+
+def test_a_link_to_a_node_that_is_gone_says_what_became_of_it(team, open_graph):
+    old, deleted = team.add("Walrus"), team.add("Narwhal")
+    new = team.add("Walrus again", entry_id=old, supersede=True)
+    team.agent.call("forget", entry_id=deleted)
+    page = open_graph(team, f"/?entry={old}", expecting=[404])
+    panel = page.locator(".panel")
+    expect(panel.locator("h2")).to_have_text("Walrus again")
+    expect(panel).to_contain_text("“Walrus” has been superseded. This is the current version.")
+    expect(page).to_have_url(re.compile(new))
+    visit(page, f"/?entry={deleted}")
+    expect(panel).to_contain_text("“Narwhal” was deleted")
+    visit(page, "/?entry=00000000-0000-4000-8000-000000000000")
+    expect(panel).to_contain_text("is not here")
+    visit(page, f"/?around={deleted}")
+    expect(page.locator(".cover")).to_contain_text("“Narwhal” was deleted")
+    follow(page, "Show the whole graph")
+    expect(page.locator(".status")).to_contain_text("1 entry")
+
+
+def test_an_old_version_is_marked_and_its_buttons_keep_it(team, open_graph):
+    old = team.add("Walrus", valid_at="2020-01-01")
+    team.add("Walrus again", entry_id=old, supersede=True, valid_at="2021-01-01")
+    page = open_graph(team, f"/?include_superseded=true&as_of=2022-01-01&entry={old}")
+    expect(page.locator(".legend .key")).to_have_text("superseded or expired1")
+    follow(page, "Neighbourhood")
+    expect(page.get_by_role("link", name="Show the whole graph")).to_be_visible()
+    expect(page.locator(".panel h2")).to_have_text("Walrus")
+    expect(page.locator(".panel .notice")).to_have_text("Superseded by Walrus again.")
+    follow(page, "Open")
+    expect(heading(page)).to_have_text("Walrus")
+
+
+def test_a_picked_hub_keeps_its_node_under_its_current_name(team, open_graph):
+    old = team.add("Sea", entry_type="hub")
+    team.add("Walrus", part_of=[old])
+    team.add("Camel")
+    team.add("Ocean", entry_type="hub", entry_id=old, supersede=True)
+    page = open_graph(team, f"/?part_of={old}")
+    assert {each["text"] for each in frame(page)["texts"]} == {"Ocean", "Walrus"}
+    expect(page.get_by_label("Hub").locator("option")).to_have_text(["All hubs", "Ocean"])
+    expect(page.get_by_label("Hub").locator(":checked")).to_have_text("Ocean")
+
+
+def test_down_and_enter_lead_from_the_search_box_to_the_hits(demo, open_graph):
+    page = open_graph(demo)
+    box, hits = page.get_by_role("searchbox"), page.locator(".panel .hits a")
+    box.fill("dkim")
+    box.press("ArrowDown")
+    expect(hits.first).to_be_focused()
+    page.keyboard.press("ArrowUp")
+    expect(box).to_be_focused()
+    box.fill("Gaple")
+    box.press("Enter")
+    expect(page.locator(".panel h2")).to_have_text("Gapless invoice numbers")
+    page.go_back()
+    expect(hits.first).to_have_text("Gapless invoice numbers")
+
+
+def test_on_a_tablet_the_panel_leaves_the_controls_free(demo, open_graph):
+    path = f"/?entry={demo.id_of('Ferrymail')}&include_superseded=true"
+    page = open_graph(demo, path, viewport={"width": 768, "height": 600})
+    expect(page.locator(".panel h2")).to_have_text("Ferrymail")
+    top, panel, bottom = (
+        page.locator(f".graph > .{part}").bounding_box() for part in ("top", "panel", "bottom")
+    )
+    assert top["y"] + top["height"] <= panel["y"] < panel["y"] + panel["height"] <= bottom["y"]

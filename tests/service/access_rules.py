@@ -227,6 +227,7 @@ ROUTES |= {
     f"POST {_ENTRY}/reinstate": _memory(MAY_WRITE, url="/api/entries/{superseded_id}/reinstate"),
     f"POST {_ENTRY}/retarget": _memory(MAY_WRITE, url="/api/entries/{outdated_linker_id}/retarget"),
     "GET /api/search": _memory(MAY_READ, {"q": "walrus"}),
+    "GET /api/tags/matching": _memory(MAY_READ),
     "GET /api/titles": _memory(MAY_READ, {"q": "walrus"}),
     "POST /api/preview": _memory(MAY_READ, json=_NOTE),
     **{

@@ -47,7 +47,11 @@ def graph_view(reading: Reading, request: GraphRequest) -> GraphView:
     catalog, schema = reading.catalog, reading.schema
     if request.max_nodes < 0:
         raise InvalidArgument("max_nodes must not be negative. Leave it out for all.", argument="max_nodes")
-    view = _whole(catalog, schema, scope_of(reading, request))
+    scope = scope_of(reading, request)
+    entries = catalog.page(scope)
+    if entries and request.with_hubs:
+        entries += [hub for hub in _named_hubs(catalog, scope) if hub not in entries]
+    view = _whole(catalog, schema, entries)
     if request.around:
         versions = catalog.chain(request.around)
         if not catalog.summaries(versions):
@@ -60,9 +64,15 @@ def graph_view(reading: Reading, request: GraphRequest) -> GraphView:
     return {**view, "total": total, "collapsed": collapsed}
 
 
-def _whole(catalog: Catalog, schema: Schema, scope: Scope) -> Graph:
+def _named_hubs(catalog: Catalog, scope: Scope) -> list[Summary]:
+    """In the version of the scope's time. A hub is no member of itself, so the scope leaves it out."""
+    then = Scope(include_superseded=scope.include_superseded, as_of=scope.as_of, known_at=scope.known_at)
+    versions = (catalog.version_in(hub, then) for hub in scope.hubs)
+    return list({hub.id: hub for hub in versions if hub}.values())
+
+
+def _whole(catalog: Catalog, schema: Schema, nodes: list[Summary]) -> Graph:
     """An edge to a version that is out of view leads to the version that is in it."""
-    nodes = catalog.page(scope)
     heads = catalog.heads()
     in_view = {node.id for node in nodes}
     stand_ins = {

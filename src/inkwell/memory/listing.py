@@ -16,10 +16,11 @@ from inkwell.index.scope import Scope
 from inkwell.memory.items import Item, first_steps, item_of, scope_of
 from inkwell.memory.reading import Reading
 from inkwell.memory.replies import cut_to_fit
-from inkwell.memory.requests import ListRequest
+from inkwell.memory.requests import ListRequest, TagsRequest
 
 # A cursor holds the start of the last title, so that it is short and still works once that entry is gone.
 _CURSOR_TITLE_CHARS = 120
+_MOST_MATCHING_TAGS = 50
 
 
 class _ChangedBy(TypedDict, total=False):
@@ -78,6 +79,15 @@ def count_tags(reading: Reading) -> TagsResult:
     if cut_to_fit(reply, [tags]):
         reply |= {"count": len(tags), "total": reply["count"], "truncated": True}
     return reply
+
+
+def matching_tags(reading: Reading, request: TagsRequest) -> TagsResult:
+    """The very tag first, then the most used."""
+    part = fold(request.query).lstrip("#")
+    found = [(tag, count) for tag, count in reading.catalog.tag_counts() if part in fold(tag)]
+    found.sort(key=lambda pair: fold(pair[0]) != part)
+    tags: list[TagCount] = [{"tag": tag, "count": count} for tag, count in found[:_MOST_MATCHING_TAGS]]
+    return {"count": len(tags), "tags": tags, "total": len(found)}
 
 
 def _listed(reading: Reading, schema: Schema, entry: Summary) -> Listed:

@@ -151,6 +151,11 @@ class GraphRequest(FilteredRequest):
     hops: Annotated[int, about("1 or 2")] = 1
     max_nodes: Annotated[int, about("Above this, fold members into their hubs; 0 is no limit")] = 0
     expand: Annotated[Ids, about("Hubs whose members stay in a collapsed graph")] = ()
+    with_hubs: Annotated[bool, about("Also the hubs that part_of names")] = False
+
+
+class TagsRequest(InSpace):
+    query: Annotated[str, line_of(limits.QUERY_CHARS), about("Part of a tag")] = ""
 
 
 class EntryRequest(InSpace):

@@ -10,7 +10,7 @@ from inkwell.domain.markdown import render_markdown
 from inkwell.domain.roles import READER, WRITER
 from inkwell.memory import agenda as judging
 from inkwell.memory import changes as changing
-from inkwell.memory import doctor_reports, requests, timeline
+from inkwell.memory import doctor_reports, listing, requests, timeline
 from inkwell.memory import reinstate as reinstating
 from inkwell.memory import retarget as retargeting
 from inkwell.memory import titles as naming
@@ -123,6 +123,12 @@ def retarget(call: MemoryCall, request: requests.RetargetRequest) -> retargeting
 def titles(call: MemoryCall, request: requests.SearchRequest) -> naming.TitleMatches:
     """Find entries by parts of their titles."""
     return call.space.read(naming.complete_title, request)
+
+
+@operation(READER, "GET /api/tags/matching", counts_as="")
+def matching_tags(call: MemoryCall, request: requests.TagsRequest) -> listing.TagsResult:
+    """Find tags by a part of their names."""
+    return call.space.read(listing.matching_tags, request)
 
 
 @operation(READER, "GET /api/hubs", counts_as="")

@@ -14,14 +14,27 @@ const COLD = 0.03;
 
 export class Layout {
   /** `clusters` hold node numbers: `{ hub, members, least, start }`. `links` are pairs of node numbers. */
-  constructor({ clusters, links, aspect }) {
+  constructor({ clusters, links, aspect, places }) {
     this.bodies = [];
     this.discs = clusters.map((cluster) => this.#discOf(cluster));
     this.links = links.map((ends) => ends.map((end) => this.bodies[end]));
     for (const body of this.links.flat()) body.degree++;
-    const ties = this.links.map(([a, b]) => [a.disc, b.disc]).filter(([a, b]) => a !== b);
-    pack(this.discs, ties, aspect);
-    this.heat = 1;
+    this.heat = places ? 0 : 1;
+    if (places) this.#resume(places);
+    else {
+      const ties = this.links.map(([a, b]) => [a.disc, b.disc]).filter(([a, b]) => a !== b);
+      pack(this.discs, ties, aspect);
+    }
+  }
+
+  /** Takes up a layout that had settled. */
+  #resume(places) {
+    for (const disc of this.discs) [disc.x, disc.y] = [disc.start.x, disc.start.y];
+    this.bodies.forEach((body, number) => {
+      const [x, y] = places[number];
+      Object.assign(body, { x: x - body.disc.x, y: y - body.disc.y });
+      body.pinned ||= Math.hypot(body.x, body.y) > body.disc.radius; // only a drag puts one outside
+    });
   }
 
   get settled() {

@@ -2,6 +2,8 @@
 
 import { isHub, typeNames } from "../schema.js";
 
+export const isHollow = ({ superseded, expired }) => superseded || expired;
+
 export function buildModel(reply) {
   const nodes = reply.nodes.map((node, number) => ({
     ...node,
@@ -51,11 +53,17 @@ function sizeOf(node) {
   return 9 + 0.5 * Math.min(40, Math.sqrt(node.cluster.members.length));
 }
 
-/** What the worker needs. Clusters that `before` had start where they were. */
-export function layoutInput({ clusters, edges }, before, aspect) {
-  const starts = new Map(before?.clusters.filter(({ radius }) => radius).map(({ id, x, y }) => [id, { x, y }]));
+/** What the worker needs. Clusters start where they were `before`; with `exactly`, an unchanged graph stays as it was. */
+export function layoutInput({ nodes, clusters, edges }, { before, exactly, aspect }) {
+  const starts = new Map(before?.discs);
+  const places = new Map(exactly && before.places ? before.places : []);
+  const unchanged =
+    places.size === nodes.length &&
+    nodes.every(({ id }) => places.has(id)) &&
+    clusters.every(({ id, members }) => starts.get(id)?.members === members.length);
   return {
     aspect,
+    places: unchanged && nodes.map(({ id }) => places.get(id)),
     links: edges.filter((edge) => !edge.spoke).map(({ source, target }) => [source.number, target.number]),
     clusters: clusters.map(({ id, hub, members }) => ({
       hub: hub?.number,

@@ -2,6 +2,7 @@
 
 import { colourOf } from "../schema.js";
 import { placeLabels } from "./labels.js";
+import { isHollow } from "./model.js";
 
 const TURN = 2 * Math.PI;
 const LABELS_FROM_SCALE = 1.15;
@@ -148,7 +149,7 @@ function paintNodes(context, nodes, { palette, glowing, selected }) {
     if (!colours.has(node.type)) colours.set(node.type, palette.ofType(node.type));
     context.fillStyle = context.strokeStyle = colours.get(node.type);
     if (node.bright && (glowing || (node.hub && node.r > 6))) disc(node, node.r + Math.min(5, node.r), 0.18);
-    disc(node, node.r, node.bright ? 1 : DIMMED, node.superseded);
+    disc(node, node.r, node.bright ? 1 : DIMMED, isHollow(node));
     if (node === selected) {
       context.strokeStyle = palette.text;
       disc(node, node.r + 3, 1, true);

@@ -36,24 +36,44 @@ export class Scene {
     signal.addEventListener("abort", () => (observer.disconnect(), this.#worker?.terminate()));
   }
 
-  /** Resolves once every node has a place. */
-  show(model) {
+  /** Resolves once every node has a place. `kept` is an earlier `arrangement()` to return to. */
+  show(model, kept) {
     this.#worker?.terminate();
     this.canvas.dataset.settled = "false";
     this.#inWorker = model;
     const before = this.model;
+    const earlier = kept ?? this.arrangement();
+    if (kept) this.lookAs(kept);
     const { width, height } = this.room();
     return new Promise((resolve, reject) => {
       this.#worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
       this.#worker.onerror = () => reject(new Error("The layout could not start. Reload the page."));
       this.#worker.onmessage = ({ data }) => {
         this.#snapshot = data;
-        if (this.model !== model) this.#begin(model, before);
+        if (this.model !== model) this.#begin(model, before, Boolean(kept));
         this.redraw();
         resolve();
       };
-      this.#worker.postMessage(layoutInput(model, before, Math.min(3, Math.max(0.4, width / height))));
+      const aspect = Math.min(3, Math.max(0.4, width / height));
+      this.#worker.postMessage(layoutInput(model, { before: earlier, exactly: Boolean(kept), aspect }));
     });
+  }
+
+  /** The camera and the layout as plain data, or null before there is one. */
+  arrangement() {
+    if (!this.model) return null;
+    const { clusters, nodes } = this.model;
+    const placeOf = (node) => Object.values(this.goalOf(node)).map((value) => Math.round(100 * value) / 100);
+    return {
+      camera: !this.followsLayout && this.camera.goal,
+      discs: clusters.map(({ id, members }, place) => [id, { ...this.#discGoal(place), members: members.length }]),
+      places: this.#snapshot.settled && nodes.map((node) => [node.id, placeOf(node)]),
+    };
+  }
+
+  lookAs({ camera }) {
+    if (camera) this.steer((own) => (own.goal = camera));
+    else this.fit();
   }
 
   fit() {
@@ -100,7 +120,7 @@ export class Scene {
     requestAnimationFrame(() => this.#frame());
   }
 
-  #begin(model, before) {
+  #begin(model, before, atOnce) {
     this.model = model;
     this.selected = this.hovered = this.lit = null;
     const earlier = new Map(before?.clusters.map((cluster) => [cluster.id, cluster]));
@@ -110,6 +130,7 @@ export class Scene {
     });
     // A new node grows out of its hub.
     for (const node of model.nodes) ({ x: node.x, y: node.y } = before?.byId.get(node.id) ?? node.cluster);
+    if (atOnce) this.#ease(1);
     if (this.followsLayout) this.fit();
     if (!before) this.camera.glide(1);
   }

@@ -2,26 +2,31 @@
 
 import { entryHref, href, navigate, params, setParams } from "../address.js";
 import { get } from "../api.js";
-import { fill, h, latest } from "../dom.js";
-import { activeFilters, filterBar, loadChoices } from "../filters.js";
-import { count, day, entries, number } from "../format.js";
+import { deletedSince } from "../deleted_since.js";
+import { fill, h, latest, moveByArrows } from "../dom.js";
+import { activeFilters, timeFilters, versionParams } from "../filter_params.js";
+import { filterBar, loadChoices } from "../filters.js";
+import { number } from "../format.js";
 import { dot } from "../parts.js";
 import { search } from "../search.js";
 import { failure, loading, nothing } from "../states.js";
 import { emptyMemory } from "../welcome.js";
+import { traceEntry } from "./absent.js";
 import { listenForGestures, ZOOM_STEP } from "./gestures.js";
 import { legendChips } from "./legend.js";
 import { litNodes, strongest } from "./lighting.js";
 import { buildModel } from "./model.js";
-import { hitList, inspector } from "./panel.js";
+import { hitList, inspector, loadInspected, noticeAlone } from "./panel.js";
+import { roomBeside } from "./room.js";
 import { Scene } from "./scene.js";
+import { describe, wholeGraphLink } from "./status.js";
 
 const MOST_NODES = 6000;
 const MOST_EXPANDED = 64;
 const MOST_HITS = 20;
 const READABLE_SCALE = 1.2;
 
-export async function graphView({ signal }) {
+export async function graphView({ place, signal }) {
   const panel = h("aside.panel.stack", { hidden: true, "aria-label": "Details", onclick: selectLinkedNode });
   const [legend, status, cover] = [
     h("div.legend.chips"),
@@ -29,51 +34,76 @@ export async function graphView({ signal }) {
     h("div.cover", loading()),
   ];
   const tooltip = h("div.tooltip", { hidden: true });
-  const bar = filterBar(await loadChoices(signal), filtered, { without: ["entry_type"] });
+  const choices = await loadChoices(signal);
+  const remark = h("div.remark");
+  const top = h("div.top", filterBar(choices, filtered, { without: ["entry_type"] }), status, remark);
+  const room = () => roomBeside({ top, panel, legend });
   const scene = new Scene(room, signal);
   const expanded = () => params().expand?.split(",") ?? [];
+  const viewAddress = () => href(location.pathname, { ...params(), entry: "" });
   let hits = null;
+  let notice = null; // of an entry that the address named and the graph lacks
+  let mustBeSeen = true; // unless the camera is where the visitor had left it
+  let onHits = null; // a key that was pressed while the search was on its way
+  let address = null; // of the graph that is drawn, whatever is selected in it
 
   const load = latest(
     async (signal) => {
       const { around, expand } = params();
+      const kept = scene.model ? null : place?.arrangement;
+      address = null;
       try {
-        const reply = await get(
-          "/graph",
-          { ...activeFilters(), around, expand, hops: 2, max_nodes: MOST_NODES },
-          signal,
-        );
+        const query = { ...activeFilters(), around, expand, with_hubs: true, hops: 2, max_nodes: MOST_NODES };
+        const [reply, deleted] = await Promise.all([get("/graph", query, signal), deletedSince(choices.hubs, signal)]);
         const narrowed = around || Object.keys(activeFilters()).length > 0;
-        element.classList.toggle("blank", !reply.total && !narrowed);
+        element.classList.toggle("blank", !reply.total && !narrowed && !params().entry);
         fill(status, describe(reply));
-        fill(legend, legendChips(reply.nodes, light));
+        fill(remark, deleted);
+        fill(legend, legendChips(reply.nodes, relight));
         scene.canvas.hidden = !reply.total;
-        if (!reply.total) select(null);
-        if (!reply.total)
-          return fill(
-            cover,
-            narrowed ? nothing("No entry matches", "Loosen a filter, or pick a later day.") : emptyMemory(),
-          );
-        panel.hidden = !params().entry && !params().q;
-        await scene.show(buildModel(reply));
-        fill(cover);
-        select(scene.model.byId.get(params().entry), { reveal: true });
+        const model = buildModel(reply);
+        // An entry that a change of filter takes away needs no explanation.
+        const explain = !scene.model;
+        if (reply.total) {
+          panel.hidden = !params().entry && !params().q;
+          await scene.show(model, kept);
+          signal.throwIfAborted();
+          fill(cover);
+          address = viewAddress();
+        } else {
+          fill(cover, narrowed ? nothing("No entry matches", "Loosen a filter, or pick a later day.") : emptyMemory());
+        }
+        await selectNamed(model, { explain, reveal: !kept }, signal);
         if (params().q) find(0);
       } catch (error) {
-        if (!signal.aborted) fill(cover, failure(error, load));
+        if (!signal.aborted) fill(cover, await explained(error, signal));
       }
     },
     60,
     signal,
   );
 
+  async function explained(error, signal) {
+    const isGone = error.code === "not_found" && params().around;
+    const traced = isGone && (await traceEntry(params().around, new Map(), signal).catch(() => null));
+    return traced ? h("div.state", traced.notice, wholeGraphLink()) : failure(error, load);
+  }
+
+  async function selectNamed({ byId }, { explain, reveal }, signal) {
+    const { entry } = params();
+    const isAbsent = entry && !byId.has(entry) && explain;
+    const { node, notice } = isAbsent ? await traceEntry(entry, byId, signal) : { node: byId.get(entry) };
+    select(node, { reveal, notice });
+  }
+
   const find = latest(
     async (signal) => {
       const { q } = params();
       try {
         hits = q ? await search({ ...activeFilters(), q, limit: MOST_HITS }, signal) : null;
-        if (hits) hits.results = strongest(hits.results);
-        select(document.activeElement.type === "search" ? null : scene.selected);
+        if (hits) Object.assign(hits, { q, results: strongest(hits.results) });
+        if (document.activeElement.type === "search") select(null);
+        else select(scene.selected, { notice, reveal: false });
       } catch (error) {
         if (!signal.aborted) showPanel(failure(error, find));
       }
@@ -84,12 +114,16 @@ export async function graphView({ signal }) {
 
   const inspect = latest(
     async (signal) => {
-      const [node, { as_of, include_superseded }] = [scene.selected, params()];
-      if (!node) return showPanel(hits && hitList(hits, as_of));
+      const node = scene.selected;
+      const close = () => select(null, { asStep: true });
+      if (!node) {
+        showPanel(notice ? noticeAlone(notice, close) : hits && hitList(hits));
+        return answerKey();
+      }
       try {
-        const entry = await get(`/entries/${node.id}/rendered`, { as_of: !include_superseded && as_of }, signal);
-        showPanel(inspector(entry, { as_of, close: () => select(null), viewButtons: viewButtons(node) }));
-        if (!isInRoom(node)) reveal(node);
+        const entry = await loadInspected(node, signal);
+        showPanel(inspector(entry, { notice, close, viewButtons: viewButtons(node) }));
+        if (mustBeSeen && !isInRoom(node)) reveal(node);
       } catch (error) {
         if (!signal.aborted) showPanel(failure(error, inspect));
       }
@@ -98,8 +132,47 @@ export async function graphView({ signal }) {
     signal,
   );
 
+  /** Enter picks the best hit, and Down goes to it. */
+  function onSearchKey(event) {
+    const act = { Enter: (link) => (link.focus(), link.click()), ArrowDown: (link) => link.focus() }[event.key];
+    if (!act || event.isComposing || !params().q) return;
+    event.preventDefault();
+    onHits = act;
+    if (hits?.q === params().q) select(null);
+  }
+
+  function answerKey() {
+    if (hits?.q !== params().q) return;
+    const [act, best] = [onHits, panel.querySelector(".hits a")];
+    onHits = null;
+    if (best) act?.(best);
+  }
+
+  function onkeydown(event) {
+    if (event.key === "Escape" && (scene.selected || notice)) select(null, { asStep: true });
+    else if (event.target.type === "search") onSearchKey(event);
+    else moveByArrows(".hits a")(event);
+  }
+
+  /** Back and Forward between selections need no new graph. */
+  function stepTo(place) {
+    if (address !== viewAddress() || (params().entry && !scene.model.byId.has(params().entry))) return false;
+    if (place?.arrangement) scene.lookAs(place.arrangement);
+    select(scene.model.byId.get(params().entry), { reveal: !place?.arrangement });
+    return true;
+  }
+
+  function relight() {
+    address &&= viewAddress();
+    light();
+  }
+
   function filtered(name) {
-    if (["q", "search_in"].includes(name)) return find();
+    if (["q", "search_in"].includes(name)) {
+      address &&= viewAddress();
+      onHits = null;
+      return find();
+    }
     scene.followsLayout = true;
     load();
   }
@@ -112,8 +185,10 @@ export async function graphView({ signal }) {
   }
 
   function select(node, options = {}) {
+    if (node || !options.notice) setParams({ entry: node?.id }, { asStep: options.asStep });
     scene.selected = node ?? null;
-    setParams({ entry: node?.id });
+    notice = options.notice;
+    mustBeSeen = options.reveal !== false;
     light();
     inspect();
     if (node && options.reveal && (scene.camera.goal.scale < READABLE_SCALE / 2 || !isInRoom(node))) reveal(node);
@@ -144,7 +219,7 @@ export async function graphView({ signal }) {
       params().around !== node.id &&
         h(
           "a.button.small",
-          { href: href("/", { as_of: params().as_of, around: node.id, entry: node.id }) },
+          { href: href("/", { ...timeFilters(), around: node.id, entry: node.id }) },
           "Neighbourhood",
         ),
       (node.folded || expanded().includes(node.id)) &&
@@ -160,16 +235,7 @@ export async function graphView({ signal }) {
     const node = scene.model?.byId.get(event.target.closest("[data-entry]")?.dataset.entry);
     if (!node || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    select(node, { reveal: true });
-  }
-
-  function room() {
-    const { width, height } = element.getBoundingClientRect();
-    const sheet = !panel.hidden && panel.offsetWidth > 0.8 * width;
-    const [top, margin] = [bar.parentElement.offsetHeight + 26, Math.min(48, width / 40)];
-    const right = panel.hidden || sheet ? width : panel.offsetLeft;
-    const bottom = sheet ? panel.offsetTop : height - legend.offsetHeight - 12;
-    return { x: margin, y: top, width: right - 2 * margin, height: Math.max(80, bottom - top - 12) };
+    select(node, { reveal: true, asStep: true });
   }
 
   function isInRoom(node) {
@@ -179,15 +245,15 @@ export async function graphView({ signal }) {
   }
 
   listenForGestures(scene, {
-    select,
+    select: (node) => select(node, { asStep: true }),
     open: (node) =>
       node.folded && !expanded().includes(node.id)
         ? toggleHub(node)
-        : navigate(entryHref(node.id, { as_of: params().as_of })),
+        : navigate(entryHref(node.id, versionParams())),
     step(by) {
       const stops = scene.model?.clusters.flatMap(({ hub, members }) => (hub ? [hub, ...members] : members)) ?? [];
-      const place = stops.indexOf(scene.selected);
-      select(stops.at(place < 0 ? Math.min(by, 0) : (place + by) % stops.length), { reveal: true });
+      const at = stops.indexOf(scene.selected);
+      select(stops.at(at < 0 ? Math.min(by, 0) : (at + by) % stops.length), { reveal: true });
     },
     hover(node, x, y) {
       tooltip.hidden = !node;
@@ -209,27 +275,15 @@ export async function graphView({ signal }) {
     zoomButton("Zoom in", "+", () => scene.steer((camera) => camera.zoom(ZOOM_STEP))),
     zoomButton("Fit to the view", "Fit", () => scene.fit()),
   );
-  const element = h("div.graph", { onkeydown: (event) => event.key === "Escape" && scene.selected && select(null) }, [
+  const element = h("div.graph", { onkeydown }, [
     h("h1.visually-hidden", "Graph"),
     cover,
-    h("div.top", bar, status),
+    top,
     scene.canvas,
     panel,
     h("div.bottom", legend, zoom),
     tooltip,
   ]);
   load(0);
-  return { title: "Graph", element };
-}
-
-function describe({ nodes, edges, total, collapsed }) {
-  const { around, as_of } = params();
-  const links = edges.filter((edge) => edge.edge !== "part_of").length;
-  return [
-    collapsed
-      ? `${number(nodes.length)} of ${entries(total)} · double-click a hub to expand it`
-      : `${entries(total)} · ${count(links, "link")}`,
-    as_of && h("span.badge.warn", `as of ${day(as_of)}`),
-    around && h("a.button.small", { href: href("/", { as_of }) }, "Show the whole graph"),
-  ];
+  return { title: "Graph", element, stepTo, place: () => ({ arrangement: scene.arrangement() ?? place?.arrangement }) };
 }

@@ -14,8 +14,7 @@ onmessage = ({ data }) => {
 
 function run() {
   const until = performance.now() + SLICE_MS;
-  do layout.step();
-  while (!layout.settled && performance.now() < until);
+  while (!layout.settled && performance.now() < until) layout.step();
   const snapshot = layout.snapshot();
   postMessage(snapshot, [snapshot.places.buffer, snapshot.discs.buffer]);
   running = !layout.settled;

@@ -2,8 +2,10 @@
 
 import { entryHref, href, params, setParams } from "../address.js";
 import { get } from "../api.js";
-import { fill, h, latest } from "../dom.js";
-import { activeFilters, filterBar, loadChoices } from "../filters.js";
+import { deletedSince } from "../deleted_since.js";
+import { fill, h, latest, moveByArrows } from "../dom.js";
+import { activeFilters, versionParams } from "../filter_params.js";
+import { filterBar, loadChoices } from "../filters.js";
 import { count, day, entries, joined } from "../format.js";
 import { tagLinks, typeBadge } from "../parts.js";
 import { marked, search } from "../search.js";
@@ -13,17 +15,18 @@ import { failure, nothing } from "../states.js";
 import { emptyMemory } from "../welcome.js";
 
 const PAGE = 50;
+const HITS = { step: 25, most: 100 };
 
-export async function listView({ signal }) {
+export async function listView({ place, signal }) {
   const choices = await loadChoices(signal);
   const hubTitles = new Map(choices.hubs.flatMap((hub) => hub.version_ids.map((id) => [id, titleWithSpace(hub)])));
   const results = h("div.stack");
-  let earlierCursors = [];
+  let earlierCursors = place?.earlierCursors ?? [];
 
   async function load(signal) {
     results.ariaBusy = "true";
     try {
-      fill(results, await (params().q ? found(signal) : listed(signal)));
+      fill(results, await Promise.all([deletedSince(choices.hubs, signal), params().q ? found(signal) : listed(signal)]));
     } catch (error) {
       if (signal.aborted) return;
       fill(results, failure(error, reload));
@@ -39,19 +42,21 @@ export async function listView({ signal }) {
       return Object.keys(activeFilters()).length ? nothing("No entry matches", "Loosen a filter.") : emptyMemory();
     }
     for (const entry of page.entries) entry.hubs = entry.part_of.map((id) => hubTitles.get(id)).filter(Boolean);
-    async function turn(to) {
-      setParams({ cursor: to });
+    async function turn(to, earlier) {
+      setParams({ cursor: to }, { asStep: true });
+      earlierCursors = earlier;
       await load(signal);
-      results.querySelector("a")?.focus();
+      results.querySelector("a.title")?.focus();
     }
+    const before = earlierCursors;
     const back = h(
       "button",
-      { disabled: !cursor, onclick: () => turn(earlierCursors.pop()) },
-      earlierCursors.length || !cursor ? "Previous" : "First page",
+      { disabled: !cursor, onclick: () => turn(before.at(-1), before.slice(0, -1)) },
+      before.length || !cursor ? "Previous" : "First page",
     );
     const onward = h(
       "button",
-      { disabled: !page.next_cursor, onclick: () => (earlierCursors.push(cursor), turn(page.next_cursor)) },
+      { disabled: !page.next_cursor, onclick: () => turn(page.next_cursor, [...before, cursor]) },
       "Next",
     );
     return [
@@ -63,7 +68,17 @@ export async function listView({ signal }) {
 
   async function found(signal) {
     const { q } = params();
-    const reply = await search({ ...activeFilters(), q, limit: PAGE / 2 }, signal);
+    const limit = Math.min(HITS.most, Number.parseInt(params().hits, 10) || HITS.step);
+    const reply = await search({ ...activeFilters(), q, limit }, signal);
+    async function showMore() {
+      setParams({ hits: limit + HITS.step });
+      await load(signal);
+      [...results.querySelectorAll("a.title")].slice(0, limit + 1).at(-1)?.focus();
+    }
+    const onward =
+      limit < HITS.most && !reply.truncated
+        ? h("button.quiet.small.more", { onclick: showMore }, "Show more")
+        : h("p.muted", "A search ends here. Add a word or a filter to reach the others.");
     const write = canWrite() && h("a", { href: href("/new", { title: q }) }, "Write it down");
     if (!reply.results.length) return nothing("Nothing found", "Try other words, or loosen a filter. ", write);
     return [
@@ -75,26 +90,28 @@ export async function listView({ signal }) {
       reply.confidence === "low" &&
         h("p.notice.warn", "Nothing answers this convincingly; these come nearest. ", write),
       h("ul.rows.results", reply.results.map(row)),
+      (reply.results.length === limit || reply.truncated) && onward,
     ];
   }
 
   function filtered() {
     earlierCursors = [];
-    setParams({ cursor: "" });
+    setParams({ cursor: "", hits: "" });
     reload();
   }
   const bar = filterBar(choices, filtered, { sortable: true });
   await load(signal);
-  const element = h("div.page.stack", { onkeydown: moveByArrows }, h("h1.visually-hidden", "Entries"), bar, results);
-  return { title: "Entries", element };
+  const heading = h("h1.visually-hidden", "Entries");
+  const element = h("div.page.stack", { onkeydown: moveByArrows("a.title") }, heading, bar, results);
+  return { title: "Entries", element, place: () => ({ earlierCursors }) };
 }
 
 const shortfall = (degraded) => (degraded.startsWith("the space ") ? "Not all spaces searched" : "Keywords only");
 const summary = (...parts) => h("p.summary.muted", { role: "status" }, parts);
 
 function row(entry) {
-  const { q, as_of, include_superseded, sort } = params();
-  const link = entryHref(entry.id, { as_of: !include_superseded && as_of, space: entry.space });
+  const { q, sort } = params();
+  const link = entryHref(entry.id, { ...versionParams(), space: entry.space });
   const changer = "changed_by" in entry ? entry.changed_by : entry.author;
   const dated =
     sort === "changed" && entry.changed_at ? joined(`changed ${day(entry.changed_at)}`, changer) : byline(entry);
@@ -113,12 +130,4 @@ function row(entry) {
     h("span.hubs.muted", entry.hubs.join(", ")),
     h("span.byline.muted", { title: dated }, dated),
   );
-}
-
-function moveByArrows(event) {
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  const stops = [...event.currentTarget.querySelectorAll("[type=search], a.title")];
-  if (!step || !stops.includes(event.target)) return;
-  event.preventDefault();
-  stops[stops.indexOf(event.target) + step]?.focus();
 }
