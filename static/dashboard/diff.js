@@ -38,6 +38,9 @@ export function diffView(before, after, names, { brief = false, whole = false } 
         runs.map(({ kind, text }) => (kind === "same" ? stayed(text) : h(kind, text))),
       ),
     fields.length > 0 && h("div", fields),
+    old === fresh &&
+      states[0].content !== states[1].content &&
+      h("div", "A link changed, to an entry of the same title."),
     states.some((state) => state.content_truncated) &&
       h("div", "Only the start is shown. The entry's timeline has it all."),
   );

@@ -1,55 +1,63 @@
-// Judging entries and moving their ends. Each call names the revisions that were seen, and offers its Undo.
+// Judging entries and changing single fields, such as their ends.
+// Each call names the revisions that were seen, and offers its Undo.
 
 import { redraw, setParams } from "./address.js";
-import { apiOf } from "./api.js";
 import { h } from "./dom.js";
 import { actionButton, confirmed, toast } from "./feedback.js";
-import { day, today } from "./format.js";
+import { day, joined, moment, today } from "./format.js";
+import { repeatable } from "./repeatable.js";
 
 const USUAL_EXTENSION_MS = 30 * 86_400_000;
 const OUTCOMES = {
-  replaces: (kept, other) => `“${kept.title}” replaces “${other.title}”.`,
-  same: (kept) => `Kept “${kept.title}”. Links to the other now lead to it.`,
+  replaces: (kept, other) => `${nameOf(kept, other)} replaces ${nameOf(other, kept)}.`,
+  same: (kept, other) => `Kept ${nameOf(kept, other)}. Links to the other now lead to it.`,
   both_hold: () => "Both hold. The pair returns only if a text changes.",
   still_holds: (kept) => `“${kept.title}” still holds.`,
 };
 
-async function done(text, undo) {
+/** Two of one title are told apart by when and by whom they were written. */
+function nameOf({ title, recorded_at, author }, other) {
+  const origin = title === other.title && joined(recorded_at && moment(recorded_at), author);
+  return origin ? `“${title}” (${origin})` : `“${title}”`;
+}
+
+async function done({ unchanged }, text, undo) {
   const action = actionButton("button.small", "Undo", async () => {
-    await undo();
-    toast("Undone.");
+    toast((await undo()).unchanged ? "That was already undone." : "Undone.");
     await redraw();
   });
-  toast(text, { action });
+  toast(unchanged ? "That was already done." : text, { action: unchanged ? undefined : action });
   await redraw();
 }
 
 export function verdictButton(label, verdict, kept, other, selector = "button.small") {
-  const { send } = apiOf();
-  const resolve = (more) => send("POST", `/entries/${kept.id}/resolve`, { verdict, other_id: other?.id, ...more });
+  const { judge, takeBack } = repeatable();
   return actionButton(selector, label, async () => {
-    const reply = await resolve({ if_revision: kept.revision, if_other_revision: other?.revision });
+    const reply = await judge(kept, verdict, other);
     setParams({ pair: "" });
-    if (!reply.unchanged) {
-      return done(OUTCOMES[verdict](kept, other), () => resolve({ undo: true, if_revision: reply.revision }));
-    }
-    toast("Someone else had already decided the same.");
-    await redraw();
+    await done(reply, OUTCOMES[verdict](kept, other), () =>
+      takeBack(kept.id, { verdict, other_id: other?.id, if_revision: reply.revision }),
+    );
   });
 }
 
 export const stillHoldsButton = (entry, selector) => verdictButton("Still holds", "still_holds", entry, null, selector);
 
-/** For an entry with a `valid_until`. */
-export function endButtons({ id, title, revision, valid_until }) {
-  const { send } = apiOf();
+/** A way to change some of an entry's fields in place. */
+export function amending(entry) {
+  const { amend, restore } = repeatable();
+  return async (fields, outcome) => {
+    const reply = await amend(entry, fields);
+    await done(reply, outcome, () => restore(entry.id, { revision: entry.revision, if_revision: reply.revision }));
+  };
+}
 
-  async function endAt(end) {
-    const reply = await send("PATCH", `/entries/${id}`, { valid_until: end, if_revision: revision });
-    await done(end ? `“${title}” holds until ${day(end)}.` : `“${title}” has no end now.`, () =>
-      send("POST", `/entries/${id}/undo`, { revision, if_revision: reply.revision }),
-    );
-  }
+/** For an entry with a `valid_until`. */
+export function endButtons(entry) {
+  const { title, valid_until } = entry;
+  const amend = amending(entry);
+  const endAt = (end) =>
+    amend({ valid_until: end }, end ? `“${title}” holds until ${day(end)}.` : `“${title}” has no end now.`);
 
   async function extend() {
     const usual = new Date(Math.max(Date.parse(valid_until), Date.now()) + USUAL_EXTENSION_MS);

@@ -4,6 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 from playwright.sync_api import expect
 
+STALE = "Someone else changed this in the meantime"
+
 
 def in_days(days):
     return (datetime.now(UTC) + timedelta(days=days)).date().isoformat()
@@ -19,6 +21,10 @@ def follow(within, name):
 
 def heading(page):
     return page.get_by_role("heading", level=1)
+
+
+def toast(page):
+    return page.locator(".toast")
 
 
 def settled(page):

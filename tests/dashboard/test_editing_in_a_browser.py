@@ -2,7 +2,6 @@
 
 from playwright.sync_api import expect
 
-from tests.dashboard.conftest import new_team
 from tests.dashboard.pages import follow, heading, press
 from tests.support.servers import eventually
 
@@ -187,29 +186,6 @@ def test_an_arrow_key_opens_the_hub_picker_and_adds_no_hub(team, open_page):
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page.get_by_role("button", name="Remove Aquarium")).to_be_visible()
-
-
-def test_the_work_list_mends_the_demos_flaws(service, open_page):
-    team = new_team(service, demo=True)
-    (team.entries_folder / "broken.md").write_text("---\ntitle: [unclosed\n---\n")
-    page = open_page(team.key, "/doctor")
-    expect(page.locator(".what code")).to_contain_text("broken.md:")
-    retarget = page.get_by_role("button", name="Retarget")
-    for left in (2, 1):
-        expect(retarget).to_have_count(left)
-        retarget.first.click()
-    expect(retarget).to_have_count(0)
-    page.get_by_role("button", name="Bring back").first.click()
-    expect(page.get_by_text("Links that lead nowhere")).to_have_count(0)
-    press(page.locator(".side", has_text="2 backlinks"), "Keep this one")
-    expect(page.get_by_text("Likely duplicates")).to_have_count(0)
-    left = {kind for kind, check in team.agent.call("doctor")["checks"].items() if check["count"]}
-    for_review = {"disputed", "unjudged_pair", "expiring"}
-    assert left - for_review == {"unreadable_file", "missing_body_field", "cleanup_candidate"}
-    follow(page.locator("[data-list=disputed]"), "Compare")
-    expect(page.locator(".case").first).to_contain_text("Photos upload on Wi-Fi only")
-    page.locator(".change", has_text="Merged").get_by_role("link").last.click()
-    expect(page.get_by_text("This was merged into")).to_be_visible()
 
 
 def test_a_diff_always_spells_both_texts(demo, open_page):

@@ -174,6 +174,7 @@ def test_every_documented_route_answers_as_documented(service):
         "remember": {"title": "New", "content": "Text.", "entry_type": "idea"},
         "store_draft": {"title": "Draft", "content": "Typed.", "entry_type": "idea", "draft_id": "1"},
         "resolve": {"verdict": "still_holds"},
+        "dismiss": {"query": "zeppelin"},
     }
     operations = [
         (method, path, operation)

@@ -3,11 +3,9 @@
 from playwright.sync_api import expect
 
 from tests.dashboard.conftest import new_team
-from tests.dashboard.pages import follow, heading, in_days, press, visit
+from tests.dashboard.pages import STALE, follow, heading, in_days, press, toast, visit
 from tests.support.clients import Agent
 from tests.support.servers import eventually
-
-STALE = "Someone else changed this in the meantime"
 
 
 def dispute(team, older_title="Walruses eat clams", newer_title="Squid is on the menu"):
@@ -21,10 +19,6 @@ def colleague(service, team):
 
 def current(team):
     return {entry["id"] for entry in team.get("/entries")["entries"]}
-
-
-def toast(page):
-    return page.locator(".toast")
 
 
 def test_each_verdict_settles_the_pair_and_can_be_undone(team, open_page):

@@ -235,6 +235,8 @@ ROUTES |= {
         for name in ("tags", "hubs", "graph", "schema", "doctor", "findings", "forgotten", "analytics")
     },
     "GET /api/changes": _memory(MAY_READ),
+    f"GET {_ENTRY}/links": _memory(MAY_READ, url=f"{_ENTRY_URL}/links"),
+    "POST /api/analytics/dismiss": _memory(MAY_WRITE, json={"query": "walrus"}),
     "GET /api/agenda": _memory(MAY_READ),
 }
 

@@ -13,6 +13,7 @@ from inkwell.domain.access import Access
 from inkwell.domain.quota import Quota
 from inkwell.domain.times import now
 from inkwell.settings import Settings
+from inkwell.usage.batch import UsageBatch
 from inkwell.usage.call import Call
 from inkwell.usage.recorder import UsageRecorder
 from tests.support.clients import Agent
@@ -107,6 +108,20 @@ def test_only_the_latest_misses_are_kept(tmp_path):
         assert {miss["query"] for miss in usage.report("local").misses} == {
             f"q{number}" for number in range(1000)
         }
+        assert usage.report("local").total_misses == 1100
+
+
+def test_a_period_counts_its_own_misses_and_those_of_an_earlier_release(tmp_path):
+    with closing(UsageRecorder(Settings(data_path=tmp_path))) as usage:
+        undated = UsageBatch()
+        undated.misses.add(("local", "walrus"), now() - timedelta(days=40), empty=5)
+        usage.store().add(undated)
+        for days in (0, 0, 10):
+            usage.record(a_call(tmp_path, at=now() - timedelta(days=days), query="Walrus"))
+        assert [usage.report("local", days).misses[0]["empty"] for days in (7, 30, 90)] == [2, 3, 8]
+        assert [usage.store().dismiss(team, "WALRUS") for team in ("another", "local", "local")] == [0, 8, 0]
+        assert [usage.report("local", days).total_misses for days in (7, 30, 90)] == [2, 3, 8]
+        assert usage.report("local", 90).misses == []
 
 
 def test_old_usage_and_audit_rows_expire_but_a_last_read_stays(tmp_path):

@@ -336,7 +336,7 @@ class MissedSearch(Base):
     __tablename__ = "usage_misses"
 
     team_id: Mapped[Part]
-    query: Mapped[Part]
+    query: Mapped[Part]  # with its day: see usage/misses.py
     empty: Mapped[int]
     low_confidence: Mapped[int]
     last_at: Mapped[datetime]

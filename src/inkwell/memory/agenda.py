@@ -13,6 +13,7 @@ from inkwell.memory.notices import open_disputes
 from inkwell.memory.reading import Reading
 from inkwell.memory.replies import Named
 from inkwell.memory.subjects import unjudged_pairs
+from inkwell.memory.surroundings import Located, hubs_in_view
 from inkwell.memory.titles import names_of
 
 _NOTICE = timedelta(days=14)
@@ -37,6 +38,7 @@ class Agenda(TypedDict):
     expiring: list[ShownText]  # the soonest first
     expiring_total: int
     names: dict[str, Named]
+    hubs: dict[str, Located]  # by the id in `part_of`
 
 
 def open_pairs(reading: Reading) -> list[tuple[Kind, Summary, Summary]]:
@@ -69,4 +71,5 @@ def agenda(reading: Reading) -> Agenda:
         "expiring": [texts[entry.id] for entry in ending[:_MOST_SHOWN]],
         "expiring_total": len(ending),
         "names": names,
+        "hubs": hubs_in_view(reading, (hub for text in texts.values() for hub in text["part_of"])),
     }

@@ -219,7 +219,8 @@ class Doctor:
         for breach in breaches(self._schema, entry, stored.other_keys, hub_types, self._foreign_hubs):
             # Prose from elsewhere was never written to our templates.
             if not (breach.kind in _TEMPLATE_KINDS and self._is_imported(stored)):
-                yield Finding(breach.kind, entry.id, {"reason": breach.advice})
+                hub: Detail = {"target_id": breach.hub} if breach.hub else {}
+                yield Finding(breach.kind, entry.id, {"reason": breach.advice, **hub})
         if entry.resource and not _RESOURCE.fullmatch(entry.resource):
             yield Finding("malformed_resource", entry.id)
         for tag in entry.tags:

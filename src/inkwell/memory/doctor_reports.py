@@ -12,10 +12,12 @@ from inkwell.memory.doctor import KINDS, Detail, Doctor, Finding
 from inkwell.memory.reading import Reading
 from inkwell.memory.replies import Named, cut_to_fit
 from inkwell.memory.titles import names_of
+from inkwell.store.decode import printable_path
 
 _TITLE_CHARS = 100
 _MOST_FOR_AN_AGENT = 50
 _MOST_FOR_A_PERSON = 200
+_BY_HAND = ("broken_version_chain", "missing_required_field")
 
 
 class Found(Detail):
@@ -46,6 +48,7 @@ class Worklist(TypedDict):
     entries_scanned: int
     groups: list[FindingsOfAKind]
     names: dict[str, Named]
+    files: dict[str, str]  # below entries/, by id, for what only an edit of the file can mend
 
 
 def count_structural(reading: Reading) -> dict[str, int]:
@@ -85,10 +88,12 @@ def worklist(reading: Reading, last_read: Mapping[str, datetime]) -> Worklist:
             )
         if kind != "unreadable_file":  # its id is a path
             ids += (str(value) for item in listed for key, value in item.items() if key.endswith("id"))
+    by_hand = {item["id"] for group in groups if group["kind"] in _BY_HAND for item in group["findings"]}
     return {
         "entries_scanned": reading.catalog.size().entries,
         "groups": groups,
         "names": names_of(reading, ids),
+        "files": {id_: printable_path(one.path) for id_, one in reading.catalog.get_many(by_hand).items()},
     }
 
 

@@ -63,20 +63,33 @@ class Relations:
 
     def of(self, entry: Summary, hops: int, limit: int) -> tuple[RelationsOf, bool]:
         """The relations, and whether they were cut."""
-        out = self._items(entry, [*self._outgoing(entry), *self._leading_out(entry)], hops, "out")
-        backlinks = [*self._incoming(entry), *self._leading_in(entry)]
+        out = self.links(entry, "out", hops)
         relations: RelationsOf = {"out": out[:limit], "out_total": len(out), "in_total": 0}
         if (rule := self._schema.rule(entry.type)) and rule.digest_on_recall:
-            digest = self._digest(entry, backlinks, min(limit, _DIGEST_SAMPLE))
+            digest = self._digest(entry, min(limit, _DIGEST_SAMPLE))
             relations |= {"in_digest": digest, "in_total": sum(group["count"] for group in digest.values())}
             return relations, len(out) > limit
-        incoming = self._items(entry, backlinks, hops, "in")
+        incoming = self.links(entry, "in", hops)
         relations |= {"in": incoming[:limit], "in_total": len(incoming)}
         return relations, max(len(out), len(incoming)) > limit
 
-    def _items(self, entry: Summary, edges: list[_Edge], hops: int, direction: str) -> list[Relation]:
+    def links(self, entry: Summary, direction: str, hops: int = 1) -> list[Relation]:
+        edges = self._edges(entry, direction)
         items = list({(e.named.id, e.link.type, e.link.edge): self._item(e, 1) for e in edges}.values())
         return items + self._second_hop(entry, edges, direction) if hops == 2 else items
+
+    def members(self, hub: Summary) -> list[tuple[str, Summary]]:
+        """Each with the name of its space."""
+        own, names = self._reading.space, self._names(hub)
+        found = [(own.name, member) for member in self._catalog.members(names, self._scope)]
+        for space, members in own.ask_others(_members_of, names, self._scope):
+            found += [(space.name, member) for member in members]
+        return found
+
+    def _edges(self, entry: Summary, direction: str) -> list[_Edge]:
+        if direction == "out":
+            return [*self._outgoing(entry), *self._leading_out(entry)]
+        return [*self._incoming(entry), *self._leading_in(entry)]
 
     def _outgoing(self, entry: Summary) -> Iterator[_Edge]:
         links = self._catalog.links_from(entry.row)
@@ -134,10 +147,9 @@ class Relations:
             item["space"] = edge.space
         return item
 
-    def _digest(self, entry: Summary, backlinks: list[_Edge], sample: int) -> dict[str, DigestGroup]:
-        sources = [edge.named for edge in backlinks] + self._catalog.members(self._names(entry), self._scope)
-        for _, members in self._reading.space.ask_others(_members_of, self._names(entry), self._scope):
-            sources += members
+    def _digest(self, entry: Summary, sample: int) -> dict[str, DigestGroup]:
+        sources = [edge.named for edge in self._edges(entry, "in")]
+        sources += [member for _, member in self.members(entry)]
         unique = {source.id: source for source in sources}
         digest: dict[str, DigestGroup] = {}
         for source in unique.values():

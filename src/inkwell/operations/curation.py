@@ -13,6 +13,7 @@ from inkwell.memory import changes as changing
 from inkwell.memory import doctor_reports, listing, requests, timeline
 from inkwell.memory import reinstate as reinstating
 from inkwell.memory import retarget as retargeting
+from inkwell.memory import surroundings as surrounding
 from inkwell.memory import titles as naming
 from inkwell.memory import undo as undoing
 from inkwell.memory.advice import Advice
@@ -34,7 +35,7 @@ class Rendering(TypedDict):
     names: dict[str, Named]  # of all that the entry mentions
 
 
-class Rendered(Recalled, Rendering):
+class Rendered(Recalled, Rendering, surrounding.Surroundings):
     pass
 
 
@@ -58,7 +59,17 @@ def render(call: MemoryCall, request: requests.RecallRequest) -> Rendered:
     """Read an entry with its content as safe HTML."""
     entry = tools.recall.handler(call, request)
     related = (item["id"] for item in entry["relations"]["out"] + entry["relations"].get("in", []))
-    return {**entry, **_rendering(call, entry["content"], [*entry["part_of"], *related])}
+    return {
+        **entry,
+        **_rendering(call, entry["content"], [*entry["part_of"], *related]),
+        **call.space.read(surrounding.surroundings, entry["id"], request),
+    }
+
+
+@operation(READER, "GET /api/entries/{id}/links", counts_as="")
+def links(call: MemoryCall, request: surrounding.LinksRequest) -> surrounding.Links:
+    """List an entry's backlinks, or its own links, a hundred at a time."""
+    return call.space.read(surrounding.links, request)
 
 
 @operation(READER, "POST /api/preview", counts_as="")
@@ -153,13 +164,24 @@ def findings(call: MemoryCall, request: requests.InSpace) -> doctor_reports.Work
 @operation(READER, "GET /api/analytics", counts_as="")
 def analytics(call: MemoryCall, request: usage.AnalyticsRequest) -> usage.Analytics:
     """Report calls, misses and recalls."""
+    _require_own_usage(call)
+    return call.space.read(
+        usage.analytics, call.usage.report(call.access.team_id, request.days), request.days
+    )
+
+
+@operation(WRITER, "POST /api/analytics/dismiss", counts_as="")
+def dismiss(call: MemoryCall, request: usage.DismissRequest) -> usage.Dismissed:
+    """Take a missed search off the list, until it is missed again."""
+    _require_own_usage(call)
+    return {"dismissed": call.usage.store().dismiss(call.access.team_id, request.query)}
+
+
+def _require_own_usage(call: MemoryCall) -> None:
     if call.space.circle == Circle.SHARED:
         raise Forbidden(
             f"Team {call.space.name} shares its entries, not its usage. Open it as one of its members."
         )
-    return call.space.read(
-        usage.analytics, call.usage.report(call.access.team_id, request.days), request.days
-    )
 
 
 def _rendering(call: MemoryCall, content: str, others: Iterable[str] = ()) -> Rendering:

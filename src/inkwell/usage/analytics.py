@@ -8,10 +8,13 @@ from typing import Annotated
 from pydantic import AfterValidator
 from typing_extensions import TypedDict
 
-from inkwell.domain.request import about
+from inkwell.domain import limits
+from inkwell.domain.request import PROSE, about
+from inkwell.domain.text import fold
 from inkwell.domain.times import now
 from inkwell.index.catalog import Summary
 from inkwell.index.scope import CURRENT
+from inkwell.memory.arguments import line_of
 from inkwell.memory.reading import Reading
 from inkwell.memory.replies import Named, named, type_name
 from inkwell.memory.requests import InSpace
@@ -23,6 +26,14 @@ _Days = Annotated[int, AfterValidator(lambda days: max(1, min(days, 366)))]
 
 class AnalyticsRequest(InSpace):
     days: Annotated[_Days, about("How many days to cover, today included; up to 366")] = 30
+
+
+class DismissRequest(InSpace):
+    query: Annotated[str, line_of(limits.QUERY_CHARS, required=True), PROSE, about("As `misses` has it")]
+
+
+class Dismissed(TypedDict):
+    dismissed: int  # searches; 0 if it was not listed
 
 
 class Day(TypedDict):
@@ -60,6 +71,7 @@ def analytics(reading: Reading, usage: UsageReport, days: int) -> Analytics:
         hits[heads.get(id_, id_)] += reads.hits
     read = sorted((entry for entry in entries if recalls[entry.id]), key=lambda entry: -recalls[entry.id])
     unread = sorted((entry for entry in entries if not recalls[entry.id]), key=lambda entry: hits[entry.id])
+    written = {fold(entry.title) for entry in entries}
 
     def listed(some: list[Summary]) -> list[Reads]:
         return [
@@ -73,8 +85,8 @@ def analytics(reading: Reading, usage: UsageReport, days: int) -> Analytics:
         "total_calls": sum(row.calls for row in usage.calls),
         "total_errors": sum(row.errors for row in usage.calls),
         "calls": _by_day(usage.calls, days),
-        "total_misses": sum(miss["empty"] + miss["low_confidence"] for miss in usage.misses),
-        "misses": list(usage.misses[:_MOST_LISTED]),
+        "total_misses": usage.total_misses,
+        "misses": [miss for miss in usage.misses if miss["query"] not in written][:_MOST_LISTED],
         "most_recalled": listed(read),
         "total_never_recalled": len(unread),
         "never_recalled": listed(unread),

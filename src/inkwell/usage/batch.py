@@ -34,7 +34,7 @@ class UsageBatch:
 
     calls: Tallies = field(default_factory=Tallies)  # team id, hour, tool
     entries: Tallies = field(default_factory=Tallies)  # team id, entry id
-    misses: Tallies = field(default_factory=Tallies)  # team id, query
+    misses: Tallies = field(default_factory=Tallies)  # team id, day and query
     audit: list[dict[str, Any]] = field(default_factory=list)
     credentials: dict[str, datetime] = field(default_factory=dict)  # last use, by key or grant id
 

@@ -17,6 +17,7 @@ from inkwell.domain.times import now
 from inkwell.settings import Settings
 from inkwell.usage.batch import UsageBatch
 from inkwell.usage.call import Call
+from inkwell.usage.misses import miss_key
 from inkwell.usage.reads import Reads, reads_in_batch, reads_in_file, weighed
 from inkwell.usage.report import UsageReport
 from inkwell.usage.spool import UsageSpool
@@ -193,9 +194,8 @@ def _count(call: Call, batch: UsageBatch) -> None:
             batch.entries.add(((source or space).team_id, entry_id), at, hits=1)
     elif call.tool == "search" and (query := excerpt(fold(call.query), _QUERY_LENGTH)):
         asker = call.personal_space or call.access
-        batch.misses.add(
-            (asker.team_id, query), at, **{"low_confidence" if call.returned_ids else "empty": 1}
-        )
+        outcome = "low_confidence" if call.returned_ids else "empty"
+        batch.misses.add((asker.team_id, miss_key(at.date(), query)), at, **{outcome: 1})
     for other, change in call.also_changed:
         _audit(call, other, change, batch)
 

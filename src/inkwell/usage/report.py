@@ -35,4 +35,5 @@ class EntryReads:
 class UsageReport:
     calls: Sequence[DayOfCalls] = ()  # oldest first; days without calls are left out
     misses: Sequence[Miss] = ()  # most frequent first
+    total_misses: int = 0  # also those whose query is no longer listed
     reads: Mapping[str, EntryReads] = field(default_factory=dict)  # by entry id, over all time

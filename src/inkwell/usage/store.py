@@ -1,20 +1,23 @@
 """The usage tables: adding a batch, reading them back, and keeping them small."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Connection, case, delete, func, insert, or_, select, update
+from sqlalchemy import ColumnElement, Connection, case, delete, func, insert, or_, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
 from inkwell.accounts.database import AdminDatabase
 from inkwell.accounts.models import ApiKey, AuditEvent, Base, CallCount, EntryUse, Grant, MissedSearch
 from inkwell.domain.actor import Actor
+from inkwell.domain.text import fold
 from inkwell.domain.times import iso, now
 from inkwell.usage.batch import Tallies, UsageBatch
+from inkwell.usage.misses import SEPARATOR, UNLISTED, miss_key, query_in
 from inkwell.usage.reads import Reads
 from inkwell.usage.report import DayOfCalls, EntryReads, Miss, UsageReport
 
-_MOST_MISSES = 1000  # for each team
+_MOST_MISSES = 1000  # rows for each team
 
 
 class UsageStore:
@@ -28,10 +31,9 @@ class UsageStore:
             _increment(connection, MissedSearch, batch.misses)
             for team_id in {key[0] for key in batch.misses}:
                 ours = MissedSearch.team_id == team_id
-                latest = select(MissedSearch.query).where(ours).order_by(MissedSearch.last_at.desc())
-                connection.execute(
-                    delete(MissedSearch).where(ours, MissedSearch.query.in_(latest.offset(_MOST_MISSES)))
-                )
+                listed = select(MissedSearch.query).where(ours, ~MissedSearch.query.endswith(SEPARATOR))
+                oldest = listed.order_by(MissedSearch.last_at.desc()).offset(_MOST_MISSES)
+                _unlist(connection, team_id, MissedSearch.query.in_(oldest))
             if batch.audit:
                 # Rows must have the same columns, and those that an earlier release spooled have fewer.
                 connection.execute(insert(AuditEvent), [Actor("").columns() | event for event in batch.audit])
@@ -50,6 +52,13 @@ class UsageStore:
                 if days:
                     connection.execute(delete(table).where(at < now() - timedelta(days=days)))
 
+    def dismiss(self, team_id: str, query: str) -> int:
+        """How many searches it was."""
+        with self.database.transaction() as connection:
+            keys = connection.scalars(select(MissedSearch.query).where(MissedSearch.team_id == team_id))
+            named = [key for key in keys if fold(query_in(key)) == fold(query)]
+            return _unlist(connection, team_id, MissedSearch.query.in_(named))
+
     def last_read(self, team_id: str) -> dict[str, datetime]:
         with self.database.connect() as connection:
             rows = connection.execute(
@@ -59,7 +68,8 @@ class UsageStore:
 
     def discard(self, team_id: str, *, before: datetime, entry_ids: list[str], queries: list[str]) -> None:
         """Take out made-up usage: the reads of those entries, and earlier days' searches and recalls."""
-        asked = or_(*(MissedSearch.query.endswith(query.casefold(), autoescape=True) for query in queries))
+        endings = [SEPARATOR + UNLISTED, *map(fold, queries)]
+        asked = or_(*(MissedSearch.query.endswith(ending, autoescape=True) for ending in endings))
         with self.database.transaction() as connection:
             for table, made_up in (
                 (CallCount, CallCount.tool.in_(("search", "recall")) & (CallCount.hour < before)),
@@ -93,23 +103,41 @@ class UsageStore:
                 day.calls += row.calls
                 day.errors += row.errors
                 day.seconds += row.seconds
-            misses = session.scalars(
+            missed = session.scalars(
                 select(MissedSearch)
                 .where(MissedSearch.team_id == team_id, MissedSearch.last_at >= since)
-                .order_by(
-                    (MissedSearch.empty + MissedSearch.low_confidence).desc(), MissedSearch.last_at.desc()
-                )
-            )
+                .order_by(MissedSearch.last_at.desc())
+            ).all()
             return UsageReport(
                 calls=[days[key] for key in sorted(days)],
-                misses=[
-                    Miss(
-                        query=m.query, empty=m.empty, low_confidence=m.low_confidence, last_at=iso(m.last_at)
-                    )
-                    for m in misses
-                ],
+                misses=_by_query(missed),
+                total_misses=sum(row.empty + row.low_confidence for row in missed),
                 reads=reads,
             )
+
+
+def _unlist(connection: Connection, team_id: str, which: ColumnElement[bool]) -> int:
+    """Drops the queries. Their searches, whose number this returns, still count for their days."""
+    columns = (MissedSearch.last_at, MissedSearch.empty, MissedSearch.low_confidence)
+    dropping = delete(MissedSearch).where(MissedSearch.team_id == team_id, which).returning(*columns)
+    rows, kept = connection.execute(dropping).all(), Tallies()
+    for at, empty, weak in rows:
+        kept.add((team_id, miss_key(at.date(), UNLISTED)), at, empty=empty, low_confidence=weak)
+    _increment(connection, MissedSearch, kept)
+    return sum(empty + weak for _, empty, weak in rows)
+
+
+def _by_query(latest_first: Iterable[MissedSearch]) -> list[Miss]:
+    misses: dict[str, Miss] = {}
+    for row in latest_first:
+        query = query_in(row.query)
+        miss = misses.setdefault(
+            query, Miss(query=query, empty=0, low_confidence=0, last_at=iso(row.last_at))
+        )
+        miss["empty"] += row.empty
+        miss["low_confidence"] += row.low_confidence
+    misses.pop(UNLISTED, None)
+    return sorted(misses.values(), key=lambda miss: -miss["empty"] - miss["low_confidence"])
 
 
 def _increment(connection: Connection, model: type[Base], tallies: Tallies) -> None:

@@ -1,13 +1,14 @@
 // One entry: its text, its relations and its past.
 
 import { entryHref, href, navigate } from "../address.js";
-import { get } from "../api.js";
+import { ApiError, get } from "../api.js";
 import { bringBackButton, forgetButton, reinstateButton } from "../changes.js";
 import { h } from "../dom.js";
 import { actionButton, toast } from "../feedback.js";
 import { day, joined } from "../format.js";
 import { moveButton } from "../move.js";
 import { prose, tagLinks, typeBadge } from "../parts.js";
+import { historyOf } from "../repeatable.js";
 import { canWrite, hasSpaces, readersOf, spaceLabel, spaceNamed } from "../spaces.js";
 import { marks, rivals } from "../standing.js";
 import { nothing } from "../states.js";
@@ -16,13 +17,21 @@ import { wasMovedOut } from "../whereabouts.js";
 import { relationsOf } from "./relations.js";
 import { headOf, timeline } from "./timeline.js";
 
+const NOT_FOUND = "No entry has the id in this address. It may have been erased, or be in a space that you cannot read.";
+
 export async function entryView({ id, params: { as_of }, signal }) {
-  const history = await get(`/entries/${id}/history`, {}, signal);
+  const history = await historyOf(id, { get }, signal);
+  if (!history.versions.length) throw new ApiError({ code: "not_found", error: NOT_FOUND });
   const version = history.versions.find((version) => version.id === id);
   if (version?.forgotten_at) return forgottenView(version, history, signal);
   const entry = await get(`/entries/${id}/rendered`, { as_of, relations_limit: 100 }, signal).catch((error) =>
-    as_of && error.code === "not_found" ? null : Promise.reject(error),
+    error.code === "not_found" && error.reply.id ? null : Promise.reject(error),
   );
+  if (!entry && !(version && as_of)) {
+    const head = headOf(history);
+    const onward = head && h("a", { href: entryHref(head.id) }, `See the current one: ${head.title}`);
+    return { title: "Gone", element: nothing("This version is gone", onward) };
+  }
   if (!entry) {
     const today = h("a", { href: entryHref(id) }, "See it as it is now");
     return { title: "Not known then", element: nothing(`Not known on ${day(as_of)}`, today) };
@@ -36,23 +45,35 @@ export async function entryView({ id, params: { as_of }, signal }) {
       h("div.row", typeBadge(entry.type), marks({ pinned: entry.pinned }), actions(entry, isHead, as_of)),
       h("h1", entry.title),
       as_of && pastNotice(entry, history, as_of),
+      entry.merge_conflict && conflictNotice(),
       isHead ? endNotice(entry) : supersededNotice(entry, history),
       rivals(entry, as_of),
       h("div.card", prose(entry, { as_of })),
       entry.tags.length > 0 && h("div.tags", tagLinks(entry.tags)),
     ),
-    h("aside.stack", facts(entry), relationsOf(entry, { as_of })),
+    h("aside.stack", facts(entry, as_of), relationsOf(entry, { as_of })),
     await timeline(history, entry.id, signal),
   );
   return { title: entry.title, element };
 }
 
-function pastNotice({ id }, { events }, as_of) {
-  const edit = events.find((event) => event.id === id && ["updated", "restored"].includes(event.action));
+function pastNotice({ id }, history, as_of) {
+  const edit = history.events.find((event) => event.id === id && ["updated", "restored"].includes(event.action));
   const since = edit && edit.at.slice(0, 10) > as_of.slice(0, 10);
   const correction = since && ` Its text was corrected later, on ${day(edit.at)}; the timeline has the earlier one.`;
-  return h("p.notice", `The version that held on ${day(as_of)}.`, correction);
+  return h(
+    "div.notice.row",
+    h("p", `The version that held on ${day(as_of)}.`, correction),
+    h("a.push", { href: entryHref(headOf(history)?.id ?? id) }, "See it as it is now"),
+  );
 }
+
+const conflictNotice = () =>
+  h(
+    "p.notice.bad",
+    "Its file holds both sides of a git merge. ",
+    h("a", { href: href("/doctor") }, "Health says how to mend it."),
+  );
 
 function endNotice(entry) {
   if (!entry.valid_until) return null;
@@ -95,7 +116,8 @@ async function forgottenView(version, history, signal) {
         h(
           "div.row.push",
           bringBackButton(version.id, moved ? "Bring back a copy" : "Bring back"),
-          before?.superseded_by === version.id && reinstateButton(before, history, "Make the version before current"),
+          before?.superseded_by === version.id &&
+            reinstateButton(before, history, { label: "Make the version before current" }),
           forgetButton("button.small.danger", version, () => navigate(href("/doctor"))),
         ),
     ),
@@ -133,15 +155,19 @@ function actions(entry, isCurrent, as_of) {
 
 const spaceInWords = (name) => `${spaceNamed(name)?.kind === "shared" ? "Shared from " : ""}${spaceLabel(name)}`;
 
-function facts(entry) {
+function copyButton(label, text) {
+  return actionButton("button.small", label, async () => {
+    await navigator.clipboard.writeText(text);
+    toast(`Copied ${text}`);
+  });
+}
+
+function facts(entry, as_of) {
   const { id, author, valid_at, recorded_at, last_modified, resource, asked_as, properties = {} } = entry;
   const resourceLink =
     /^https?:\/\//i.test(resource) &&
     h("a", { href: resource, target: "_blank", rel: "noopener noreferrer" }, resource);
-  const copy = actionButton("button.small", "Copy link", async () => {
-    await navigator.clipboard.writeText(`kb://${id}`);
-    toast(`Copied kb://${id}`);
-  });
+  const address = location.origin + entryHref(id, { as_of });
   const rows = [
     ["Space", hasSpaces() && spaceInWords(entry.space)],
     ["Readers", hasSpaces() && readersOf(entry.space)],
@@ -154,7 +180,8 @@ function facts(entry) {
     ["Resource", resourceLink || resource],
     ["Asked as", asked_as?.map((question) => h("div", question))],
     ...Object.entries(properties).map(([name, value]) => [name, [value].flat().join(", ")]),
-    ["Id", [h("code", id), navigator.clipboard && copy]],
+    ["This page", navigator.clipboard && copyButton("Copy link", address)],
+    ["In an entry", [h("code", `kb://${id}`), navigator.clipboard && copyButton("Copy kb:// link", `kb://${id}`)]],
   ];
   return h(
     "dl.facts",

@@ -1,11 +1,11 @@
 // For each of doctor's kinds: its heading, what to do about it, and how urgent it is.
 
 export const KINDS = {
-  unreadable_file: ["Unreadable files", "Agents cannot see these. Mend them by hand under entries/.", "bad"],
+  unreadable_file: ["Unreadable files", "Agents may not see these. Mend each file in a text editor, then check again.", "bad"],
   merge_conflict: ["Merge conflicts", "Git left two texts in these files. Keep the right one.", "bad"],
-  possible_secret: ["Possible secrets", "Revoke the credential, then delete the entry and erase its text.", "bad"],
-  duplicate_id: ["Files that share an id", "Only the first is served. Remove the others, or give them new ids.", "bad"],
-  broken_version_chain: ["Broken version chains", "Mend supersedes and superseded_by in the files.", "bad"],
+  possible_secret: ["Possible secrets", "Revoke the credential first. Then erase the text that holds it.", "bad"],
+  duplicate_id: ["Files that share an id", "Agents see only one of them.", "bad"],
+  broken_version_chain: ["Broken version chains", "It is not clear which version holds.", "bad"],
   dangling_link: ["Links that lead nowhere", "Remove the link, or bring its target back.", "warn"],
   link_to_superseded: ["Links to old versions", "Retarget them, unless the old version is the one meant.", "warn"],
   type_outside_schema: ["Types outside the schema", "Give each a declared type.", "warn"],
@@ -16,7 +16,7 @@ export const KINDS = {
   part_of_target_not_membership: ["Part of something that is no hub", "Link to it from the text instead.", "warn"],
   part_of_on_none_type: ["In a hub, though their type has none", "Remove the hub, or change the type.", "warn"],
   malformed_resource: ["Malformed resources", "A resource should be a URI or a path.", "warn"],
-  high_degree: ["Entries with too many links", "Split them, or make them hubs.", ""],
+  high_degree: ["Entries with too many links", "Split them, or give them the type of a hub.", ""],
   tag_type_collision: ["Tags that name a type", "The type says it already. Drop the tag.", ""],
   possible_duplicate: [
     "Likely duplicates",

@@ -1,18 +1,17 @@
 // Doctor's findings as a work list, and the entries that can be brought back.
 
-import { href, redraw } from "../address.js";
-import { apiOf, get } from "../api.js";
+import { redraw } from "../address.js";
+import { get } from "../api.js";
 import { bringBackButton, forgetButton } from "../changes.js";
 import { fill, h } from "../dom.js";
-import { actionButton, toast } from "../feedback.js";
 import { count, day, entries, joined, number } from "../format.js";
 import { entryLink, gradually, section } from "../parts.js";
 import { canWrite } from "../spaces.js";
-import { pairHref } from "../standing.js";
 import { failure, loading, nothing } from "../states.js";
-import { endButtons, stillHoldsButton, verdictButton } from "../verdicts.js";
+import { verdictButton } from "../verdicts.js";
 import { holderOf } from "../whereabouts.js";
 import { KINDS } from "./finding_kinds.js";
+import { editButton, findingRow } from "./finding_row.js";
 import { side } from "./pair.js";
 
 export async function healthView({ signal }) {
@@ -20,6 +19,7 @@ export async function healthView({ signal }) {
   const total = report.groups.reduce((sum, group) => sum + group.count, 0);
   const context = {
     names: report.names,
+    files: report.files,
     forgotten: new Map(forgotten.entries.map((entry) => [entry.id, entry])),
     signal,
   };
@@ -59,76 +59,17 @@ function findings({ kind, count, findings, truncated }, context) {
   const rows =
     kind === "possible_duplicate"
       ? gradually(findings, (finding) => sideBySide(finding, context.signal), 3, kind)
-      : gradually(findings, (finding) => row(kind, finding, context), 10, kind);
+      : gradually(findings, (finding) => findingRow(kind, finding, context), 10, kind);
   return section(title, aside, rows);
 }
 
-function row(kind, finding, { names, forgotten, signal }) {
-  const { id, path, line, reason, target_id, current_id, other_id } = finding;
-  if (kind === "unreadable_file" || kind === "merge_conflict")
-    return h("div.what", h("code", line ? `${path}:${line}` : path), h("p.muted", reason));
-  const lost = kind === "dangling_link" && forgotten.get(target_id);
-  const deleted = forgotten.get(id);
-  const other = () => ["and ", entryLink(names[other_id] ?? { id: other_id, title: other_id })];
-  const detail = {
-    disputed: other,
-    unjudged_pair: other,
-    expiring: () => `valid until ${day(finding.valid_until)}`,
-    link_to_superseded: () => [
-      `links to “${names[target_id]?.title}”, which is now `,
-      names[current_id] && entryLink(names[current_id]),
-    ],
-    dangling_link: () => (lost ? `links to ${nameOfLost(lost)}` : `links to kb://${target_id}`),
-    possible_secret: () => `${finding.kind} in ${path}`,
-    duplicate_id: () => finding.paths.join(", "),
-    missing_part_of: () => "",
-    high_degree: () => count(finding.degree, "link"),
-    tag_type_collision: () => `tagged “${finding.tag}”`,
-  }[kind];
-  const { send } = apiOf();
-  async function retarget() {
-    const reply = await send("POST", `/entries/${id}/retarget`, {});
-    toast(`Retargeted ${count(reply.retargeted, "link")}.`);
-    await redraw();
-  }
-  return [
-    h(
-      "div.what",
-      entryLink(deleted ?? names[id] ?? { id, title: id }),
-      (detail || reason) && h("p.muted", detail?.() ?? reason),
-    ),
-    other_id && h("a.button.small", { href: pairHref(id, other_id) }, "Compare"),
-    canWrite() &&
-      !other_id && [
-        kind === "link_to_superseded" && actionButton("button.small", "Retarget", retarget),
-        kind === "cleanup_candidate" && withEntry(id, stillHoldsButton, signal),
-        kind === "expiring" && withEntry(id, endButtons, signal),
-        lost && !lost.moved && bringBackButton(lost.id),
-        deleted ? eraseButton(deleted) : editButton(id),
-      ],
-  ];
-}
-
-const nameOfLost = ({ title, moved }) => (moved ? `“${title}”, which was moved away` : `the deleted “${title}”`);
-
-/** For controls that name the entry's revision, which a finding lacks. */
-function withEntry(id, controls, signal) {
-  const place = h("div.row");
-  get(`/entries/${id}`, { relations_limit: 1 }, signal).then(
-    (entry) => fill(place, controls(entry)),
-    () => place.remove(), // the row still leads to the entry
-  );
-  return place;
-}
-
 const eraseButton = (entry) => forgetButton("button.small.quiet", entry, redraw);
-const editButton = (id) => h("a.button.small.quiet", { href: href(`/entries/${id}/edit`) }, "Edit");
 
 function sideBySide({ id, other_id }, signal) {
   const card = h("div.case", loading());
   const twin = (entry, other) =>
-    side(entry, entry.names, {
-      note: count(entry.relations.in_total, "backlink"),
+    side(entry, entry.hubs, {
+      note: count(entry.backlinks.total, "backlink"),
       controls:
         canWrite() && h("div.row", verdictButton("Keep this one", "same", entry, other), editButton(entry.id)),
     });

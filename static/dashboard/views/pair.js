@@ -11,8 +11,8 @@ const KINDS = {
   unjudged: ["warn", "Same subject", "The newer may have made the older untrue."],
 };
 
-export function side(entry, names, { label, note, controls }) {
-  const hubs = entry.part_of.map((id) => names[id]?.title).filter(Boolean);
+export function side(entry, hubsById, { label, note, controls }) {
+  const hubs = [...new Set(entry.part_of.map((id) => hubsById[id]?.title).filter(Boolean))];
   const facts = joined(entry.valid_at && day(entry.valid_at), entry.author, hubs.join(", "), note);
   return h(
     "div.side",
@@ -23,13 +23,13 @@ export function side(entry, names, { label, note, controls }) {
   );
 }
 
-export function pairCard({ kind, older, newer }, names) {
+export function pairCard({ kind, older, newer }, hubs) {
   const [tone, name, meaning] = KINDS[kind];
   return h(
     "div.case",
     { role: "group", "aria-label": `${older.title}, and ${newer.title}` },
     h("div.row", h(`span.badge.${tone}`, name), h("small.muted", meaning)),
-    h("div.pair", side(older, names, { label: "Older" }), side(newer, names, { label: "Newer" })),
+    h("div.pair", side(older, hubs, { label: "Older" }), side(newer, hubs, { label: "Newer" })),
     canWrite() &&
       h(
         "div.row.verdicts",

@@ -1,13 +1,15 @@
 // Who did what lately, each with its difference and its Undo. The period and the author are in the address.
 
 import { params, redraw, setParams } from "../address.js";
-import { apiOf, get } from "../api.js";
+import { get } from "../api.js";
+import { leftBehind } from "../changes.js";
 import { diffView } from "../diff.js";
 import { fill, h, latest } from "../dom.js";
 import { subjectOf, verbOf, whoAndWhen } from "../events.js";
 import { actionButton, toast } from "../feedback.js";
 import { moment } from "../format.js";
 import { gradually, section } from "../parts.js";
+import { repeatable } from "../repeatable.js";
 import { canWrite } from "../spaces.js";
 import { failure } from "../states.js";
 
@@ -103,22 +105,19 @@ function row(change, names) {
 }
 
 function undoButton({ title, other_title, undo }) {
-  const { send } = apiOf();
+  const { restore, bringBack, forget, takeBack, reinstate } = repeatable();
   const { entry_id, ...rest } = undo.arguments;
-  const path = `/entries/${entry_id}`;
   const [meaning, call] = {
-    undo: [rest.revision ? "Puts back the text before" : "Brings it back", () => send("POST", `${path}/undo`, rest)],
-    forget: ["Deletes it", () => send("DELETE", path, rest)],
-    resolve: ["Takes the verdict back", () => send("POST", `${path}/resolve`, rest)],
-    reinstate: [
-      "Deletes this version, and makes the one before current",
-      () => send("POST", `${path}/reinstate`, rest),
-    ],
+    undo: rest.revision ? ["Puts back the text before", restore] : ["Brings it back", bringBack],
+    forget: ["Deletes it", forget],
+    resolve: ["Takes the verdict back", takeBack],
+    reinstate: ["Deletes this version, and makes the one before current", reinstate],
   }[undo.operation];
   const outcome = { forget: `“${title}” is deleted.`, reinstate: `“${other_title}” is current again.` }[undo.operation];
   const button = actionButton("button.small", "Undo", async () => {
-    const { warning } = await call();
-    toast(["Undone.", outcome, warning].filter(Boolean).join(" "), { long: Boolean(outcome) });
+    const reply = await call(entry_id, rest);
+    const lead = reply.unchanged ? "That was already undone." : "Undone.";
+    toast([lead, outcome, leftBehind(reply)].filter(Boolean).join(" "), { long: Boolean(outcome) });
     await redraw();
   });
   button.title = meaning;

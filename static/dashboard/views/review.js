@@ -16,7 +16,7 @@ export async function reviewView({ params, signal }) {
     params.pair && askedPair(params.pair.split(","), signal),
     recentChanges(signal),
   ]);
-  const names = { ...agenda.names, ...asked?.older?.names, ...asked?.newer?.names };
+  const hubs = { ...agenda.hubs, ...asked?.older?.hubs, ...asked?.newer?.hubs };
   const key = ({ older, newer }) => String([older.id, newer.id].sort());
   const pairs = asked ? [asked, ...agenda.pairs.filter((pair) => key(pair) !== key(asked))] : agenda.pairs;
   const element = h(
@@ -27,7 +27,7 @@ export async function reviewView({ params, signal }) {
       "Pairs to settle",
       tally(pairs, agenda.pairs_total, "Agents find both until someone decides."),
       pairs.length
-        ? gradually(pairs, (pair) => pairCard(pair, names), 3, "pairs")
+        ? gradually(pairs, (pair) => pairCard(pair, hubs), 3, "pairs")
         : h("p.card.empty", "No entry is disputed, and none seems overtaken by a newer one."),
     ),
     section(

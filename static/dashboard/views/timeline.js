@@ -1,7 +1,6 @@
 // All that was done to an entry and its other versions, newest first, each with what it changed.
 
 import { entryHref, navigate } from "../address.js";
-import { apiOf } from "../api.js";
 import { reinstateButton } from "../changes.js";
 import { diffView } from "../diff.js";
 import { fill, h } from "../dom.js";
@@ -9,6 +8,7 @@ import { subjectOf, verbOf, whoAndWhen } from "../events.js";
 import { actionButton, confirmed, toast } from "../feedback.js";
 import { mentioned, namesOf } from "../names.js";
 import { section } from "../parts.js";
+import { repeatable } from "../repeatable.js";
 import { canWrite } from "../spaces.js";
 import { wasMovedOut } from "../whereabouts.js";
 
@@ -18,7 +18,7 @@ export const headOf = ({ versions }) =>
 
 export async function timeline(history, shownId, signal) {
   const { versions, earlier_texts, events } = history;
-  const api = apiOf();
+  const calls = repeatable();
   const texts = [...versions, ...earlier_texts];
   const head = headOf(history);
   const judged = events.filter((event) => event.verdict || event.action === "reinstated");
@@ -54,7 +54,7 @@ export async function timeline(history, shownId, signal) {
         h(
           "div.row",
           canWrite() && [
-            head && text !== head && actionButton("button.small", "Restore this text", () => restore(text, head, api)),
+            head && text !== head && actionButton("button.small", "Restore this text", () => restore(text, head, calls)),
             isLatest && version && event.id !== shownId && reinstateButton(version, history),
           ],
           event.id !== shownId && h("a.button.small.quiet", { href: entryHref(event.id) }, "Open this version"),
@@ -72,27 +72,15 @@ export async function timeline(history, shownId, signal) {
   );
 }
 
-async function restore(text, current, { send }) {
+async function restore(text, current, calls) {
   const sameVersion = text.id === current.id;
   const how = sameVersion
     ? "It replaces the present text, which stays in the timeline."
     : "It becomes a new version, which supersedes the current one.";
   if (!(await confirmed("Restore this text?", h("p", how), "Restore"))) return;
-  const { title, content, tags, part_of, revision, type: entry_type, resource = "", asked_as = [] } = text;
-  const guard = { if_revision: current.revision };
-  const { id } = sameVersion
-    ? await send("POST", `/entries/${current.id}/undo`, { ...guard, revision })
-    : await send("PATCH", `/entries/${current.id}`, {
-        ...guard,
-        supersede: true,
-        title,
-        content,
-        tags,
-        asked_as,
-        part_of,
-        entry_type,
-        resource,
-      });
-  toast("Restored.");
+  const { id, unchanged } = sameVersion
+    ? await calls.restore(current.id, { revision: text.revision, if_revision: current.revision })
+    : await calls.supersedeWith(current, text);
+  toast(unchanged ? "That text is already back." : "Restored.");
   await navigate(entryHref(id), { replace: true });
 }

@@ -1,8 +1,9 @@
 // What agents ask of the memory, and what they do not find.
 
-import { href } from "../address.js";
-import { get, session } from "../api.js";
+import { href, redraw } from "../address.js";
+import { apiOf, get, session } from "../api.js";
 import { h } from "../dom.js";
+import { actionButton, toast } from "../feedback.js";
 import { count, day, number } from "../format.js";
 import { entryLink, gradually, section } from "../parts.js";
 import { canWrite, shownSpace } from "../spaces.js";
@@ -18,7 +19,8 @@ export async function usageView({ params, signal }) {
   const spans = SPANS.map((days) =>
     h("a", { href: href("/usage", { days }), "aria-current": days === usage.days && "true" }, `${days} days`),
   );
-  const list = (items, draw, empty) => (items.length ? gradually(items, draw, 8) : h("p.card.empty", empty));
+  const list = (items, draw, empty, name) =>
+    items.length ? gradually(items, draw, 8, name) : h("p.card.empty", empty);
   const element = h(
     "div.page.report",
     h(
@@ -47,7 +49,12 @@ export async function usageView({ params, signal }) {
     section(
       "Worth writing down",
       h("span.muted", "Searches that found nothing, or nothing convincing."),
-      list(usage.misses, (miss) => missRow(miss, usage.misses[0]), "No search went unanswered."),
+      list(
+        usage.misses,
+        (miss) => missRow(miss, usage.misses[0]),
+        usage.total_misses ? "Each has been written down or dismissed." : "No search went unanswered.",
+        "misses",
+      ),
     ),
     h(
       "div.columns",
@@ -91,10 +98,21 @@ const meter = (value, most) => h("span.meter", h("i", { "--share": value / most 
 const times = (miss) => miss.empty + miss.low_confidence;
 
 function missRow(miss, top) {
+  const { send } = apiOf();
+  async function dismiss() {
+    await send("POST", "/analytics/dismiss", { query: miss.query });
+    toast("Dismissed. It returns if it goes unanswered again.");
+    await redraw();
+  }
   return [
     h("div.what", h("a.entry-link", { href: href("/entries", { q: miss.query }) }, miss.query)),
     h("span.muted.wide", `${miss.low_confidence ? "low confidence" : "no results"} · ${day(miss.last_at, false)}`),
     meter(times(miss), times(top)),
-    canWrite() && h("a.button.small", { href: href("/new", { title: miss.query }) }, "Write it"),
+    canWrite() &&
+      h(
+        "div.row",
+        h("a.button.small", { href: href("/new", { title: miss.query }) }, "Write it"),
+        actionButton("button.small.quiet", "Dismiss", dismiss),
+      ),
   ];
 }
