@@ -2,7 +2,6 @@
 
 import { get, spaceName, writes } from "./api.js";
 import { fill, h } from "./dom.js";
-import { number } from "./format.js";
 
 const FRESH_MS = 60_000; // counting reads the whole memory, so browsing does not ask at every step
 const tab = document.querySelector("[data-tab=review]");
@@ -12,8 +11,9 @@ export async function loadAgenda(signal) {
   const asked = { at: performance.now(), writes: writes.count, space: spaceName() };
   const agenda = await get("/agenda", {}, signal);
   const total = agenda.pairs_total + agenda.expiring_total;
-  fill(tab, "Review", total > 0 && h("span.badge.warn", total > 99 ? "99+" : total));
-  tab.ariaLabel = total ? `Review, ${number(total)} waiting` : null;
+  const figure = total > 99 ? "99+" : total;
+  fill(tab, "Review", total > 0 && [" ", h("span.badge.warn", figure)]);
+  tab.ariaLabel = total ? `Review, ${figure} waiting` : null;
   counted = asked;
   return agenda;
 }

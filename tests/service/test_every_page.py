@@ -12,7 +12,9 @@ _AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 _SERIOUS = """async (options) => (await axe.run({ resultTypes: ["violations"], ...options })).violations
   .filter(({ impact }) => ["serious", "critical"].includes(impact))
   .map(({ id, nodes }) => `${id}: ${nodes.slice(0, 3).map(({ html }) => html.slice(0, 120)).join(" ")}`)"""
-_OFF_SCREEN = """() => [...document.querySelectorAll("main, main :is(h1, button, input, select, textarea, .button)")]
+# The graph's legend is a strip to swipe.
+_CONTROLS = "main, .tabs a, main :is(h1, button, input, select, textarea, .button):not(.legend *)"
+_OFF_SCREEN = """(controls) => [...document.querySelectorAll(controls)]
   .filter((it) => it.checkVisibility() && (it.getBoundingClientRect().right > innerWidth + 1
     || it.matches("main") && it.scrollWidth > it.clientWidth + 1))
   .map((it) => `off screen: ${it.outerHTML.slice(0, 120)}`)"""
@@ -33,7 +35,7 @@ def faults_of(page):
         only = {"runOnly": ["color-contrast", "link-in-text-block"]} if scheme == "light" else {}
         yield from (f"{scheme}, {fault}" for fault in page.evaluate(_SERIOUS, only))
     page.set_viewport_size({"width": 390, "height": 800})
-    yield from page.evaluate(_OFF_SCREEN)
+    yield from page.evaluate(_OFF_SCREEN, _CONTROLS)
     page.set_viewport_size({"width": 1280, "height": 720})
 
 
