@@ -14,6 +14,7 @@ from inkwell.domain.errors import InkwellError, UnexpectedFailure
 from inkwell.teams.host import Host
 from inkwell.web.guards import HEADERS, PROBE_PATHS, HostRefused
 from inkwell.web.pages import render
+from inkwell.web.replies import bearer_key
 from inkwell.web.visitors import visitor_if_any
 
 # In place of messages that speak of headers and methods.
@@ -25,9 +26,11 @@ _FOR_PEOPLE = {
 _STALE_FORM = "That page was opened under an earlier login, so nothing changed. Open it again and retry."
 
 
-def is_navigation(headers: Headers) -> bool:
+def is_navigation(request: Request) -> bool:
     """Java's own client asks for HTML and pictures by default; a browser asks for XHTML with them."""
-    accept = headers.get("accept", "")
+    accept = request.headers.get("accept", "")
+    if bearer_key(request) is not None or "application/json" in accept:
+        return False
     return "text/html" in accept and ("application/xhtml+xml" in accept or "image/" not in accept)
 
 
@@ -63,7 +66,7 @@ class FailurePages:
         self._host = host
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["path"] in PROBE_PATHS or not is_navigation(Headers(scope=scope)):
+        if scope["type"] != "http" or scope["path"] in PROBE_PATHS or not is_navigation(Request(scope)):
             await self._app(scope, receive, send)
             return
         request = Request(dict(scope))  # a copy, since routing changes the scope

@@ -59,7 +59,7 @@ def oauth_routes(dispatcher: Dispatcher[Instance]) -> list[Route]:
             except InkwellError as error:
                 return await run_in_threadpool(error_page, request, instance, error)
         response = await AuthorizationHandler(provider).handle(request)
-        if response.status_code == 400 and is_navigation(request.headers):
+        if response.status_code == 400 and is_navigation(request):
             return await run_in_threadpool(failure_page, request, instance, 400, _UNKNOWN_CLIENT)
         target = response.headers.get("location", "/")
         if target.startswith("/"):
