@@ -37,6 +37,24 @@ def test_a_draft_is_stored_once_however_often_it_is_sent(team):
     assert team.get("/entries")["total"] == 0
 
 
+def test_a_draft_changes_no_other_entry_and_has_an_id_of_its_own_in_each_space(service, team):
+    theirs = team.add("Walrus", "Their words.")
+    draft = {"title": "Walrus", "content": "Tusks.", "entry_type": "idea", "draft_id": "7"}
+    for more in ({}, {"entry_id": theirs}):
+        team.api.post("/drafts", json=draft | more)
+        assert team.recall(theirs)["content"] == "Their words."
+    draft |= {"draft_id": "8", "force": True}
+    here, there = (one.api.post("/drafts", json=draft).json()["id"] for one in (team, new_team(service)))
+    assert here != there
+
+
+def test_a_program_that_also_accepts_html_gets_its_failures_as_json(service, team):
+    missing = team.api.get(f"/entries/{UNKNOWN}", headers={"Accept": "text/html,application/xhtml+xml,*/*"})
+    assert missing.json()["code"] == "not_found"
+    with http_client(service.url, headers={"Accept": "application/json, text/html"}) as keyless:
+        assert keyless.post("/token", data={"grant_type": "refresh_token"}).json()["error"]
+
+
 @pytest.mark.parametrize(
     ("fields", "for_agents", "for_people"),
     [
