@@ -66,14 +66,20 @@ class UsageStore:
             )
             return {row.entry_id: row.last_at for row in rows}
 
-    def discard(self, team_id: str, *, before: datetime, entry_ids: list[str], queries: list[str]) -> None:
-        """Take out made-up usage: the reads of those entries, and earlier days' searches and recalls."""
-        endings = [SEPARATOR + UNLISTED, *map(fold, queries)]
-        asked = or_(*(MissedSearch.query.endswith(ending, autoescape=True) for ending in endings))
+    def discard(
+        self, team_id: str, *, since: datetime, before: datetime, entry_ids: list[str], queries: list[str]
+    ) -> None:
+        """Take out made-up usage: the reads of those entries, and the searches and recalls of that period."""
+        folded = [UNLISTED, *map(fold, queries)]
+        asked = or_(
+            MissedSearch.query.in_(folded),  # as an earlier release keyed them
+            *(MissedSearch.query.endswith(SEPARATOR + query, autoescape=True) for query in folded),
+        )
+        counted = CallCount.tool.in_(("search", "recall"))
         with self.database.transaction() as connection:
             for table, made_up in (
-                (CallCount, CallCount.tool.in_(("search", "recall")) & (CallCount.hour < before)),
-                (MissedSearch, asked & (MissedSearch.last_at < before)),
+                (CallCount, counted & (CallCount.hour >= since) & (CallCount.hour < before)),
+                (MissedSearch, asked & (MissedSearch.last_at >= since) & (MissedSearch.last_at < before)),
                 (EntryUse, EntryUse.entry_id.in_(entry_ids)),
             ):
                 connection.execute(delete(table).where(table.team_id == team_id, made_up))

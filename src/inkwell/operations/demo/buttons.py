@@ -14,9 +14,10 @@ from inkwell.memory.forget import purge
 from inkwell.memory.past import past_texts
 from inkwell.memory.writing import Writing
 from inkwell.operations.declaration import operation
-from inkwell.operations.demo import demo
-from inkwell.operations.demo.rows import Row, id_of, the_example
+from inkwell.operations.demo import DAYS_OF_USAGE, demo
+from inkwell.operations.demo.rows import Row, entry_of, id_of, the_example
 from inkwell.operations.dispatcher import MemoryCall
+from inkwell.store.history import History
 
 _LINK_TARGET = re.compile(r"kb://[\w-]+")
 
@@ -28,7 +29,8 @@ class Example(TypedDict):
 @operation(READER, "GET /api/example", counts_as="")
 def example(call: MemoryCall, request: NoArguments) -> Example:
     """Say how many entries of the made-up example the memory holds."""
-    return {"entries": call.memory.read(lambda reading: len(list(_served(reading.catalog))))}
+    served = call.memory.read(lambda reading: list(_served(reading.catalog, reading.history)))
+    return {"entries": len(served)}
 
 
 @operation(WRITER, "POST /api/example", counts_as="import")
@@ -46,6 +48,7 @@ def remove_example(call: MemoryCall, request: NoArguments) -> Example:
         call.record.change, call.record.detail = "purged", "the made-up example"
         call.usage.store().discard(
             call.access.team_id,
+            since=loaded_on - timedelta(days=DAYS_OF_USAGE),
             before=loaded_on,
             entry_ids=[id_of(row["key"]) for row in the_example()["entries"]],
             queries=[miss["query"] for miss in the_example()["misses"]],
@@ -57,7 +60,7 @@ def _erase(writing: Writing) -> datetime | None:
     """Returns the start of the day on which the example was loaded."""
     writing.live.indexer.refresh(writing.index, None)  # an edit made by hand a moment ago counts
     with writing.index.reading() as catalog:
-        served = list(_served(catalog))
+        served = list(_served(catalog, writing.history))
         absent = [row for row in the_example()["entries"] if not catalog.files_of(id_of(row["key"]))]
     deleted = [id_of(row["key"]) for row in absent if _was_deleted_unchanged(writing, row)]
     present = [entry.id for _, entry in served]
@@ -67,10 +70,14 @@ def _erase(writing: Writing) -> datetime | None:
     return datetime.combine(min(days), time.min, days[0].tzinfo) if days else None
 
 
-def _served(catalog: Catalog) -> Iterator[tuple[Row, Entry]]:
+def _served(catalog: Catalog, history: History) -> Iterator[tuple[Row, Entry]]:
     for row in the_example()["entries"]:
-        if (stored := catalog.get(id_of(row["key"]))) and _is_unchanged(row, stored.entry):
-            yield row, stored.entry
+        stored = catalog.get(id_of(row["key"]))
+        # Erasing takes the earlier texts too, and any other file with the id.
+        if stored and len(catalog.files_of(stored.entry.id)) == 1:
+            earlier = (text.entry for text in past_texts(history, stored.entry.id))
+            if all(_is_unchanged(row, entry) for entry in (stored.entry, *earlier)):
+                yield row, stored.entry
 
 
 def _was_deleted_unchanged(writing: Writing, row: Row) -> bool:
@@ -81,8 +88,9 @@ def _was_deleted_unchanged(writing: Writing, row: Row) -> bool:
 def _is_unchanged(row: Row, entry: Entry) -> bool:
     """Verdicts, Retarget and Restore are there to be tried, and write nothing of the visitor's own."""
     texts = [row, {**row, **row.get("edit", {}).get("before", {})}]
-    return _words(entry.title, entry.content) in [_words(text["title"], text["content"]) for text in texts]
+    return any(_words(entry) == _words(entry_of(text, {})) for text in texts)
 
 
-def _words(title: str, content: str) -> list[str]:
-    return _LINK_TARGET.sub("", f"{title} {content}").split()
+def _words(entry: Entry) -> tuple[object, ...]:
+    text = _LINK_TARGET.sub("", f"{entry.title} {entry.content}").split()
+    return text, entry.tags, entry.type, entry.resource, entry.asked_as
