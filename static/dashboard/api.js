@@ -13,6 +13,9 @@ export class ApiError extends Error {
 export const unanswered = () =>
   new ApiError({ code: "unreachable", error: "The server did not answer. Check that it runs, and try again." });
 
+const teamGone = () =>
+  new ApiError({ code: "team_gone", error: `You are no longer in the team ${session.team}, or it was deleted.` });
+
 export const spaceName = () =>
   new URLSearchParams(location.search).get("space")?.toLowerCase() || session.spaces[0].name;
 
@@ -94,6 +97,11 @@ async function request(method, path, { query, body, signal }) {
   } catch {
     signal?.throwIfAborted();
     throw unanswered();
+  }
+  if (reply.code === "not_found" && session.team && !reply.id && !reply.argument) {
+    // It may be the team that is not found, which says nothing about the entry that was asked for.
+    if (path === "/session") throw teamGone();
+    await request("GET", "/session", { signal });
   }
   if (!response.ok) throw new ApiError(reply);
   // The agents' warnings never reach a view.

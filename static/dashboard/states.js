@@ -25,6 +25,7 @@ function outOfReach() {
 export function failure(error, retry) {
   if (isOutOfReach(error)) return outOfReach();
   if (!(error instanceof ApiError)) reportError(error);
+  if (error.code === "team_gone") return nothing("Out of reach", error.message, " ", h("a", { href: "/admin" }, "See your teams"));
   const title = { unauthorized: "Your login has ended", not_found: "Not found" }[error.code];
   const loginHref = `/login?${new URLSearchParams({ next: location.pathname + location.search })}`;
   return h(

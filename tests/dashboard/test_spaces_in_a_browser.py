@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.pages import follow, heading, press, visit
+from tests.dashboard.pages import follow, heading, press, toast, visit
 from tests.spaces.company import Company
 
 
@@ -189,3 +189,24 @@ def test_a_key_with_nothing_shared_sees_no_spaces(team, open_page):
     expect(switcher(page)).to_be_hidden()
     expect(page.locator("main")).not_to_contain_text("Move to")
     expect(page.locator("main")).not_to_contain_text("Readers")
+
+
+def test_someone_who_was_removed_is_not_told_that_the_entry_is_gone(service, team, open_page):
+    entry_id, person = team.add("Depth"), service.person(team.name, "writer")
+    page = open_page(None, "/login", expecting=[404])
+    page.context.add_cookies(
+        [{"name": "inkwell_login", "value": person.http.cookies["inkwell_login"], "url": service.url}]
+    )
+    page.goto(f"/entries/{entry_id}")
+    editor = page.context.new_page()
+    editor.goto(f"/entries/{entry_id}/edit")
+    editor.get_by_label("Content").fill("Mine.")
+    expect(heading(page)).to_have_text("Depth")
+    service.admin.remove_member(team.name, person.id)
+    press(page, "Delete")
+    expect(toast(page)).to_contain_text("no longer in the team")
+    assert "Mine." in page.evaluate("JSON.stringify(localStorage)")
+    press(editor, "Save")
+    expect(editor.get_by_role("alert")).to_contain_text("Copy your text")
+    follow(page, "Entries")
+    expect(page.get_by_role("link", name="See your teams")).to_be_visible()

@@ -24,6 +24,7 @@ export async function explain(error, { draft, entry, supersede, space, api }, sa
     const text = "The server did not answer. Your draft is kept, and trying again will not store it twice.";
     return h("div.notice.bad.row", text, saveAs("Try again", {}));
   }
+  if (error.code === "team_gone") return h("p.notice.bad", `${error.message} Copy your text before you leave this page.`);
   const holder = draft.entry_id && hasSpaces() && (await holderOf(draft.entry_id, signal, space).catch(() => null));
   if (isOutOfReach(error) || (isReadOnly(error) && (!holder || holder === space))) {
     return h("p.notice.bad", "You may no longer write to this space. Your draft is kept.");
