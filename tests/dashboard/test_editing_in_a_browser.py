@@ -95,6 +95,10 @@ def test_a_conflict_keeps_the_draft_and_overwrites_only_when_told(team, open_pag
     press(page, "Save")
     expect(page.locator(".diff :is(del, ins)")).to_have_text(["Theirs.", "Mine."])
     assert team.recall(theirs)["content"] == "Theirs."
+    press(page, "Save as a new entry")
+    press(page.get_by_role("dialog"), "Cancel")
+    expect(page.get_by_role("button", name="Save mine over theirs")).to_be_visible()
+    press(page, "Save")
     press(page, "Save mine over theirs")
     expect(page.locator(".entry .prose")).to_have_text("Mine.")
     assert team.recall(theirs)["content"] == "Mine."

@@ -44,7 +44,7 @@ export async function editorView({ id, params, signal }) {
   const problem = h("div.stack", { role: "alert" });
   const waiting = h("div", { role: "status" });
 
-  async function save() {
+  async function save(before) {
     const focused = document.activeElement;
     const patience = new AbortController();
     const stop = h("button.small.push", { onclick: () => patience.abort(unanswered()) }, "Stop waiting");
@@ -61,6 +61,11 @@ export async function editorView({ id, params, signal }) {
         if (!signal.aborted) navigate(entryHref(reply.id), { replace: true });
         return; // still inert, so that it cannot be sent twice while the entry loads
       }
+      // They thought better of a new entry, so Save must mean what it did before.
+      if (before) {
+        store.save(Object.assign(draft, before.values));
+        failure = before.problem;
+      }
     } catch (error) {
       if (signal.aborted) return toast(`“${draft.title}” may not be saved. The editor has its draft.`, { bad: true });
       failure = await explain(error, editing, saveWith, patience.signal);
@@ -72,8 +77,10 @@ export async function editorView({ id, params, signal }) {
   }
 
   function saveWith(changes) {
+    if (form.inert || !form.reportValidity()) return;
+    const values = Object.fromEntries(Object.keys(changes).map((name) => [name, draft[name]]));
     store.save(Object.assign(draft, changes));
-    form.requestSubmit();
+    save({ values, problem: problem.firstChild });
   }
 
   function changed() {
