@@ -46,6 +46,12 @@ export function draftStore(...name) {
   };
 }
 
+/** The names that `draftStore` was given, of all the drafts that outlive their tabs. */
+export function keptNames() {
+  const slots = attempt(() => draftKeys(localStorage)) ?? [];
+  return slots.map((slot) => JSON.parse(slot.slice(PREFIX.length, slot.lastIndexOf("]") + 1)));
+}
+
 // Other tabs have copies of their own.
 const erasures = new BroadcastChannel("inkwell-erased");
 erasures.onmessage = ({ data }) => discard(data);

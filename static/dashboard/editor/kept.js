@@ -1,9 +1,9 @@
 // The drafts that this browser has kept: this tab's, and the others that could be meant.
 
-import { href, navigate, redraw } from "../address.js";
+import { href, navigate, params, redraw } from "../address.js";
 import { h } from "../dom.js";
 import { confirmed } from "../feedback.js";
-import { draftsIn } from "./space.js";
+import { draftsIn, startingTitles } from "./space.js";
 
 function discard(store) {
   store.clear();
@@ -18,7 +18,7 @@ export const ownDraftNotice = (store) =>
     h("button.small.push", { type: "button", onclick: () => discard(store) }, "Discard it"),
   );
 
-/** Those of other tabs, and of the entry's earlier versions, since it may have been superseded in mid-draft. */
+/** Those of other tabs, of new entries begun elsewhere, and of the versions that were superseded in mid-draft. */
 export async function otherDraftNotices({ entry, supersede, store, space, api }, signal) {
   function offer(from, draft, open) {
     function onclick() {
@@ -32,13 +32,20 @@ export async function otherDraftNotices({ entry, supersede, store, space, api },
     );
   }
   const notices = store.others().map((draft) => offer(store, draft, redraw));
+  const offerAll = (from, address) => {
+    const open = () => navigate(address, { replace: true });
+    notices.push(...[from.kept, ...from.others()].filter(Boolean).map((draft) => offer(from, draft, open)));
+  };
+  if (location.pathname === "/new") {
+    for (const title of startingTitles()) {
+      if (title !== params().title) offerAll(draftsIn(space, undefined, { title }), href("/new", { title }));
+    }
+  }
   if (!entry) return notices;
   const { versions = [entry] } = entry.supersedes ? await api.get(`/entries/${entry.id}/history`, {}, signal) : {};
   for (const { id } of versions) {
     for (const mode of id === entry.id ? [!supersede] : [false, true]) {
-      const from = draftsIn(space, id, { supersede: mode });
-      const open = () => navigate(href(`/entries/${id}/edit`, { supersede: mode }), { replace: true });
-      notices.push(...[from.kept, ...from.others()].filter(Boolean).map((draft) => offer(from, draft, open)));
+      offerAll(draftsIn(space, id, { supersede: mode }), href(`/entries/${id}/edit`, { supersede: mode }));
     }
   }
   return notices;

@@ -1,6 +1,6 @@
 // The space that a draft is for. Each has its own drafts.
 
-import { draftStore } from "../../drafts.js";
+import { draftStore, keptNames } from "../../drafts.js";
 import { href, navigate } from "../address.js";
 import { apiOf, session, spaceName } from "../api.js";
 import { h, openOnKeys } from "../dom.js";
@@ -14,6 +14,9 @@ export function draftsIn(space, id, { supersede, title }) {
   const owner = { team: [], personal: [{ person: session.person_id }] }[spaceNamed(space)?.kind] ?? [{ space }];
   return draftStore(session.team_id, session.name, id, Boolean(id && supersede), title, ...owner);
 }
+
+/** The titles that links such as “Write it” began drafts with. Undefined stands for a blank start. */
+export const startingTitles = () => new Set(keptNames().map(([, , , , title]) => title ?? undefined));
 
 /** A draft does not follow its entry to other readers. */
 export function spaceToEditIn({ id, params, signal }) {
