@@ -13,11 +13,21 @@ function keep() {
   else drafts.save({ text: box.value, version: expected.value });
 }
 
+/** Makes an edit this tab's: its own, or else one that another tab left. Those that are stored by now go. */
+function findUnsaved() {
+  for (const draft of [drafts.kept, ...drafts.others()].filter(Boolean)) {
+    drafts.take(draft);
+    if (draft.text !== box.defaultValue) return true;
+    drafts.clear();
+  }
+  return false;
+}
+
 if (state === "refused") {
   keep();
-} else if (state === "saved" || drafts.kept?.text === box.defaultValue) {
+} else if (state === "saved") {
   drafts.clear();
-} else if (drafts.kept) {
+} else if (findUnsaved()) {
   box.value = drafts.kept.text;
   expected.value = drafts.kept.version;
   note.hidden = false;
