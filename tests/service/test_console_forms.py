@@ -32,6 +32,7 @@ def test_without_scripts_a_form_whose_first_answer_is_lost_acts_once_and_shows_i
         route.continue_()
 
     operator, team = service.person(None, "operator"), unique("twice")
+    forgetful = service.person(service.team()[0], "reader")
     with browser.new_context(base_url=service.url, java_script_enabled=False) as context:
         login = operator.http.cookies["inkwell_login"]
         context.add_cookies([{"name": "inkwell_login", "value": login, "url": service.url}])
@@ -58,6 +59,13 @@ def test_without_scripts_a_form_whose_first_answer_is_lost_acts_once_and_shows_i
         press(page, "Cancel invitation")
         expect(page.get_by_role("status")).to_have_text("It is cancelled.")
 
+        page.goto("/admin/people")
+        press(page.get_by_role("row").filter(has_text=forgetful.name), "Reset password")
+        agree(page, "Reset password")
+        link = page.locator("#new-link").inner_text()
+        page.reload()
+        expect(page.locator("#new-link")).to_have_text(link)
+
         page.goto("/admin/account")
         page.get_by_label("Current password").fill(PASSWORD)
         page.get_by_label("New password").fill(PASSWORD + "!")
@@ -69,7 +77,7 @@ def test_without_scripts_a_form_whose_first_answer_is_lost_acts_once_and_shows_i
     ]
     assert done == [
         *("team.created", "key.created", "key.rotated"),
-        *("invitation.created", "invitation.cancelled", "password.changed"),
+        *("invitation.created", "invitation.cancelled", "password.reset_offered", "password.changed"),
     ]
 
 
