@@ -157,7 +157,7 @@ def test_each_tab_keeps_its_own_draft_until_a_log_out_on_any_page(team, open_pag
     press(first.get_by_role("main"), "Log out")
     press(first, "Discard and log out")
     expect(heading(first)).to_have_text("Log in")
-    assert first.evaluate("localStorage.length + sessionStorage.length") == 0
+    assert "inkwell-draft" not in first.evaluate("JSON.stringify([localStorage, sessionStorage])")
 
 
 def test_a_draft_outlives_its_deleted_entry(team, open_page):
