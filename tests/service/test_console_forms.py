@@ -61,7 +61,6 @@ def test_without_scripts_a_form_whose_first_answer_is_lost_acts_once_and_shows_i
 
         page.goto("/admin/people")
         press(page.get_by_role("row").filter(has_text=forgetful.name), "Reset password")
-        agree(page, "Reset password")
         link = page.locator("#new-link").inner_text()
         page.reload()
         expect(page.locator("#new-link")).to_have_text(link)
