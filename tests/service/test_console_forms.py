@@ -151,6 +151,7 @@ def test_a_schema_edit_outlasts_a_login_and_overwrites_no_colleagues(service, op
     expect(alert).to_contain_text("Someone has changed the schema")
     box.fill("private")
     press(page, "Log out")
+    agree(page, "Discard and log out")
     page.wait_for_url("**/login")
     stored = '{"types": {"a": {}, "a": {}}}'
     (service.settings.data_path / "teams" / team / "schema.json").write_text(stored)
