@@ -78,7 +78,7 @@ export function bringBackButton(ids, label = "Bring back", api = apiOf()) {
 }
 
 /** For an old version that can be current again: one retired by a verdict, or the one before the last. */
-export function reinstateButton(version, { versions, events }, { label = "Make current again", then } = {}) {
+export function reinstateButton(version, { versions, events }, { label = "Make current again", afterwards } = {}) {
   const { reinstate } = repeatable();
   const after = ({ id, superseded_by }) => superseded_by ?? versions.find((other) => other.supersedes === id)?.id;
   const in_place_of = after(version);
@@ -101,6 +101,6 @@ export function reinstateButton(version, { versions, events }, { label = "Make c
     const if_other_revision = mistaken?.revision ?? STILL_DELETED;
     const { unchanged } = await reinstate(version.id, { in_place_of, if_other_revision });
     toast(unchanged ? "It is already current." : "It is current again.");
-    await (then ? then() : navigate(entryHref(version.id), { replace: true }));
+    await (afterwards ? afterwards() : navigate(entryHref(version.id), { replace: true }));
   });
 }

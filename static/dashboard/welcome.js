@@ -49,7 +49,7 @@ async function loadExample() {
 }
 
 async function removeExample() {
-  const what = "Its entries and its made-up usage are erased. What you wrote stays, as does an entry whose text you changed.";
+  const what = "Its entries and its made-up usage are erased. What you wrote stays, as does an entry whose words you changed.";
   if (!(await confirmed("Remove the example?", h("p", what), "Remove"))) return;
   await callExample("DELETE");
   await navigate(href("/"));

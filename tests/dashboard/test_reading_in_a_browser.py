@@ -111,7 +111,7 @@ def test_every_view_fits_a_phone(demo, open_page):
 
 def test_a_failure_is_shown_and_can_be_retried(demo, open_page):
     page = open_page(demo.key, "/entries/00000000-0000-4000-8000-000000000000", expecting=[404, 502])
-    expect(page.get_by_role("alert")).to_contain_text("No entry has the id")
+    expect(page.get_by_role("alert")).to_contain_text("There is no such entry")
     page.route("**/api/analytics*", lambda route: route.fulfill(status=502, body="Bad gateway"), times=1)
     follow(page, "Usage")
     expect(page.get_by_role("alert")).to_contain_text("did not answer")

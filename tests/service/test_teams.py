@@ -112,11 +112,13 @@ def test_deletion_needs_the_name_and_a_successor_inherits_nothing(service):
         path.name == team or path.name[0] == "." for path in service.settings.data_path.glob("teams/*")
     )
     assert not service.sql("SELECT 1 FROM usage_misses WHERE query LIKE '%xylophone'")
+    assert ("admin key", "team.deleted", team) in service.actions(team=team)
     successor = Agent(service.url, service.admin.create_team(team)["api_key"])
     assert successor.call("search", query="deploys")["count"] == 0
     assert not service.works(key) and owner.get(f"/admin/teams/{team}").status_code == 404
     assert "entry.created" not in service.person(team, "owner").get(f"/admin/teams/{team}/audit").text
-    assert ("admin key", "team.deleted", team) in service.actions(team=team)
+    (earlier,) = service.api.get("/audit", params={"team": team}).json()["earlier_teams"]
+    assert ("admin key", "team.deleted", team) in service.actions(team=earlier["id"])
     assert neighbour.call("list")["total"] == 1
 
 

@@ -112,7 +112,9 @@ def test_a_subscriber_changes_nothing_and_an_outsider_sees_nothing(world, name):
         assert SHARED not in ask(world, world.outsider, world.legal, name, entry_id, space)
         for caller in (world.owner, world.shop_key):
             answer = ask(world, caller, world.shop, name, entry_id, space)
-            if space:
+            if space and name.endswith("/api/example"):  # which is only ever in the caller's team
+                assert "Unknown argument 'space'" in answer
+            elif space:
                 assert ('"forbidden"' in answer) == (writes(name) or name == "GET /api/analytics"), answer
     assert world.files(folder) == before
 

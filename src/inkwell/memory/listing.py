@@ -16,7 +16,7 @@ from inkwell.index.scope import Scope
 from inkwell.memory.items import Item, first_steps, item_of, scope_of
 from inkwell.memory.reading import Reading
 from inkwell.memory.replies import cut_to_fit
-from inkwell.memory.requests import ListRequest, TagsRequest
+from inkwell.memory.requests import ListRequest, MatchingTagsRequest
 
 # A cursor holds the start of the last title, so that it is short and still works once that entry is gone.
 _CURSOR_TITLE_CHARS = 120
@@ -81,7 +81,7 @@ def count_tags(reading: Reading) -> TagsResult:
     return reply
 
 
-def matching_tags(reading: Reading, request: TagsRequest) -> TagsResult:
+def matching_tags(reading: Reading, request: MatchingTagsRequest) -> TagsResult:
     """The very tag first, then the most used."""
     part = fold(request.query).lstrip("#")
     found = [(tag, count) for tag, count in reading.catalog.tag_counts() if part in fold(tag)]

@@ -154,7 +154,7 @@ class GraphRequest(FilteredRequest):
     with_hubs: Annotated[bool, about("Also the hubs that part_of names")] = False
 
 
-class TagsRequest(InSpace):
+class MatchingTagsRequest(InSpace):
     query: Annotated[str, line_of(limits.QUERY_CHARS), about("Part of a tag")] = ""
 
 

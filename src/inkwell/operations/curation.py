@@ -137,7 +137,7 @@ def titles(call: MemoryCall, request: requests.SearchRequest) -> naming.TitleMat
 
 
 @operation(READER, "GET /api/tags/matching", counts_as="")
-def matching_tags(call: MemoryCall, request: requests.TagsRequest) -> listing.TagsResult:
+def matching_tags(call: MemoryCall, request: requests.MatchingTagsRequest) -> listing.TagsResult:
     """Find tags by a part of their names."""
     return call.space.read(listing.matching_tags, request)
 

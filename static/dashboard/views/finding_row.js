@@ -61,7 +61,7 @@ const REMEDIES = {
   broken_version_chain({ id, reason }, { files }) {
     if (/has no file/.test(reason)) {
       const text = "The file of the version after it is gone. Put that back, or make this one current.";
-      return { text, needing: (entry) => reinstateButton(entry, NO_HISTORY, { then: redraw }), edit: false };
+      return { text, needing: (entry) => reinstateButton(entry, NO_HISTORY, { afterwards: redraw }), edit: false };
     }
     const [before, after] = ["supersedes:", "superseded_by:"].map((key) => h("code", key));
     const mend = /itself/.test(reason)
