@@ -208,8 +208,7 @@ def test_a_page_that_is_out_of_date_changes_nothing_and_says_why(service, open_p
     expect(alert).to_contain_text("revoked meanwhile")
     press(page, "Resume")
     expect(status).to_have_text("The team is active again.")
-    page.go_back()
-    page.go_back()
+    page.evaluate("history.go(-2)")  # a page from the cache reloads, which would call off a second Back
     expect(page.get_by_role("button", name="Suspend")).to_be_visible()
     expect(page.locator("main")).not_to_contain_text("suspended")
 

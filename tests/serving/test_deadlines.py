@@ -4,6 +4,7 @@ import json
 import select
 import socket
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -112,6 +113,7 @@ def test_a_client_that_never_reads_is_cut_off(tmp_path, monkeypatch):
         connection.sendall(HEALTH.replace(b"/healthz", b"/api/openapi.json") * 3)
 
         def is_reset():
+            time.sleep(PATIENCE)  # each packet restarts the timer after which the kernel begins to count
             try:
                 connection.send(b"\r\n")
             except ConnectionError:

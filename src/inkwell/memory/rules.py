@@ -65,7 +65,7 @@ def breaches(
                 "missing_body_field",
                 Worded(
                     f"The type {entry.type} expects lines that start with {lines}",
-                    for_people=f"An entry of this type should have lines that start with {lines}",
+                    for_people=f"An entry of this type should have lines that start with {lines}.",
                 ),
             )
         if rule.membership == "required" and not entry.part_of:

@@ -10,6 +10,7 @@ from pathlib import Path
 from inkwell.domain.access import LOCAL_TEAM
 from inkwell.domain.errors import InkwellError, NotFound, Unavailable
 from inkwell.domain.quota import Size
+from inkwell.domain.wording import plain
 from inkwell.index.models import ModelLoader
 from inkwell.index.pace import Pace
 from inkwell.memory.caretaker import Caretaker
@@ -123,7 +124,7 @@ class OpenMemories:
     def _open(self, team_id: str, folder: Path) -> Memory:
         if not folder.is_dir():
             raise NotFound(
-                "This memory's folder is missing. The operator can restore it, or create it empty."
+                plain("This memory's folder is missing. The operator can restore it, or create it empty.")
             )
         write_ignore_file(folder)
         index_folder = self._index_folder(team_id) or folder / "index"
