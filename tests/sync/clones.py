@@ -4,7 +4,7 @@ import shutil
 import subprocess
 
 from inkwell.domain.quota import Writer
-from inkwell.memory.reconcile import no_progress
+from inkwell.index.activity import no_progress
 from inkwell.sync.syncing import SyncRequest, sync
 from tests.support.memory import Memory
 from tests.support.servers import INKWELL

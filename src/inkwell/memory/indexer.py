@@ -5,9 +5,10 @@ from collections.abc import Collection
 from contextlib import AbstractContextManager, suppress
 
 from inkwell.domain.errors import InkwellError
+from inkwell.index.activity import Progress
 from inkwell.index.catalog import Catalog
 from inkwell.index.index import Index
-from inkwell.memory.reconcile import Progress, index_paths, loses_an_entry, stale_paths
+from inkwell.memory.reconcile import index_paths, loses_an_entry, stale_paths
 from inkwell.store.entry_files import EntryFiles
 from inkwell.store.schema_file import SchemaFile
 

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from inkwell.domain.errors import InkwellError, NotFound, StorageError, Unavailable
 from inkwell.domain.wording import plain
+from inkwell.index.activity import Activities, Progress, no_progress
 from inkwell.index.catalog import Catalog
 from inkwell.index.database import IndexDamaged, remove_index
 from inkwell.index.index import Index
@@ -18,7 +19,6 @@ from inkwell.index.models import ModelLoader
 from inkwell.index.pace import Pace
 from inkwell.memory.index_places import Home, Spare
 from inkwell.memory.indexer import Indexer
-from inkwell.memory.reconcile import Progress, no_progress
 from inkwell.store.coordinator import Coordinator
 from inkwell.store.durable import temporary_files
 from inkwell.store.entry_files import EntryFiles
@@ -44,6 +44,7 @@ class LiveIndex:
         reserve: Reserve,
     ) -> None:
         self.home = Home(path, files.root.parent)
+        self.activities = Activities(path.parent)
         self._spare: Spare | None = None
         self._away_until = 0.0
         self._why_away = ""

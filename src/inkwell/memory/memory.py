@@ -65,6 +65,7 @@ class Memory:
         if not self._live.home.is_read_only:
             with storage_errors("create the entries/ folder"):
                 make_folder(self.files.root)
+        self.activities = self._live.activities
         self.upkeep = Upkeep(self._live, self.history, self.schema_file)
 
     def read(

@@ -1,12 +1,13 @@
 """Brings the index in line with the files. Start-up, the watcher, `rebuild` and every write use this one step."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from inkwell.domain.entry import Entry
 from inkwell.domain.versions import ALWAYS, micros
+from inkwell.index.activity import Progress, no_progress
 from inkwell.index.catalog import Catalog
 from inkwell.index.catalog_tables import FileRecord, LastChange
 from inkwell.index.catalog_update import CatalogUpdate
@@ -16,12 +17,6 @@ from inkwell.store.decode import Decoded, decode, likely_id, revision_of
 from inkwell.store.encoding import Unreadable
 from inkwell.store.entry_files import UNSETTLED, EntryFiles
 from inkwell.store.history import History
-
-Progress = Callable[[str, int, int], None]  # stage, done, total
-
-
-def no_progress(stage: str, done: int, total: int) -> None:
-    pass
 
 
 def stale_paths(

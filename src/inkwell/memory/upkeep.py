@@ -5,9 +5,9 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
 
+from inkwell.index.activity import Progress, no_progress
 from inkwell.index.index import Index
 from inkwell.memory.live_index import LiveIndex
-from inkwell.memory.reconcile import Progress, no_progress
 from inkwell.store.entry_files import is_entry_path
 from inkwell.store.failures import storage_errors
 from inkwell.store.history import History

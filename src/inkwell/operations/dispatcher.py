@@ -16,9 +16,9 @@ from inkwell.domain.principal import Principal
 from inkwell.domain.request import Arguments, warned
 from inkwell.domain.roles import READER, WRITER, Role, at_least
 from inkwell.domain.times import now
+from inkwell.index.activity import Progress, no_progress
 from inkwell.memory.hub_names import with_hub_ids
 from inkwell.memory.memory import Memory
-from inkwell.memory.reconcile import Progress, no_progress
 from inkwell.memory.requests import FilteredRequest, InSpace
 from inkwell.memory.space import Space
 from inkwell.memory.tag_filter import with_tags_in_use

@@ -11,8 +11,8 @@ from typing import Annotated, Protocol
 from inkwell.domain.errors import InkwellError, InvalidArgument, SyncFailed
 from inkwell.domain.quota import Writer
 from inkwell.domain.request import Request, about
+from inkwell.index.activity import Progress
 from inkwell.memory.memory import Memory
-from inkwell.memory.reconcile import Progress
 from inkwell.store.failures import partly_done, storage_errors
 from inkwell.store.git_notes import drop_purge_note, restore_note
 from inkwell.sync import remote

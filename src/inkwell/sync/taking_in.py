@@ -7,8 +7,8 @@ from functools import partial
 from inkwell.domain import limits
 from inkwell.domain.errors import QuotaExceeded
 from inkwell.domain.quota import Quota, Writer
+from inkwell.index.activity import Progress
 from inkwell.memory.memory import Memory
-from inkwell.memory.reconcile import Progress
 from inkwell.memory.writing import Writing, growth_of
 from inkwell.store.decode import TOO_LARGE
 from inkwell.store.durable import Step

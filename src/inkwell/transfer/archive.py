@@ -16,8 +16,8 @@ from typing import IO
 from inkwell.domain import limits
 from inkwell.domain.errors import StorageError
 from inkwell.domain.times import iso, now
+from inkwell.index.activity import Progress, no_progress
 from inkwell.memory.memory import Memory
-from inkwell.memory.reconcile import Progress, no_progress
 from inkwell.store.decode import TOO_LARGE, printable_path
 from inkwell.store.encoding import Unreadable
 from inkwell.store.entry_files import EntryFiles

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from inkwell.domain.errors import InvalidArgument
 from inkwell.domain.schema import Schema
+from inkwell.index.activity import Progress
 from inkwell.memory.memory import Memory
-from inkwell.memory.reconcile import Progress
 from inkwell.store.decode import revision_of
 from inkwell.store.encode import encode
 from inkwell.store.encoding import Unreadable

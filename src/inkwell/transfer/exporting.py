@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 from inkwell.domain.errors import InvalidArgument, StorageError
 from inkwell.domain.request import about
+from inkwell.index.activity import Progress, no_progress
 from inkwell.memory.memory import Memory
-from inkwell.memory.reconcile import Progress, no_progress
 from inkwell.store.durable import sync
 from inkwell.store.scratch import scratch_folder
 from inkwell.transfer.archive import write_archive

@@ -11,8 +11,8 @@ from inkwell.domain.ids import new_id, parse_id
 from inkwell.domain.quota import Writer
 from inkwell.domain.request import Request, about
 from inkwell.domain.schema import parse_schema
+from inkwell.index.activity import Progress, no_progress
 from inkwell.memory.memory import Memory
-from inkwell.memory.reconcile import Progress, no_progress
 from inkwell.store.encoding import Unreadable, decode_text
 from inkwell.store.ledger import FROM_ARCHIVE, Ledger
 from inkwell.transfer.archive import MANIFEST, SCHEMA, Member, folder_members, unpacked_manifest

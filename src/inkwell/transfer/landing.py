@@ -11,10 +11,10 @@ from inkwell.domain.errors import InkwellError, InvalidArgument, QuotaExceeded
 from inkwell.domain.links import find_links
 from inkwell.domain.quota import Size, Writer
 from inkwell.domain.secrets import find_secrets
+from inkwell.index.activity import Progress
 from inkwell.index.catalog import Catalog
 from inkwell.index.catalog_tables import Stored
 from inkwell.memory.memory import Memory
-from inkwell.memory.reconcile import Progress
 from inkwell.memory.writing import Writing, growth_of
 from inkwell.store.decode import revision_of
 from inkwell.store.durable import Step

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from inkwell.domain import limits
-from inkwell.memory.reconcile import Progress
+from inkwell.index.activity import Progress
 from inkwell.store.encoding import Unreadable
 from inkwell.transfer.conventions import logseq, notion
 from inkwell.transfer.markdown_note import read_note

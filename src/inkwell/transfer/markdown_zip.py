@@ -15,7 +15,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from inkwell.domain import limits
 from inkwell.domain.errors import InvalidArgument, LimitExceeded
 from inkwell.domain.ids import parse_id
-from inkwell.memory.reconcile import Progress
+from inkwell.index.activity import Progress
 from inkwell.transfer.conventions import logseq
 from inkwell.transfer.markdown_folder import (
     SUFFIXES,

@@ -12,9 +12,9 @@ from inkwell.domain.entry import Entry
 from inkwell.domain.errors import InvalidArgument
 from inkwell.domain.links import DEFAULT_EDGE, DEFAULT_TYPE, LINK, find_links, replace_outside_code
 from inkwell.domain.text import fold, one_line
+from inkwell.index.activity import Progress, no_progress
 from inkwell.index.catalog_tables import Stored
 from inkwell.memory.memory import Memory
-from inkwell.memory.reconcile import Progress, no_progress
 from inkwell.store.decode import known_key, printable_path
 from inkwell.store.encode import encode
 from inkwell.store.encoding import Unreadable
