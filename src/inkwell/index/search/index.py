@@ -15,8 +15,9 @@ from inkwell.index.models.vectors import Vectors, unit
 from inkwell.index.search import tables
 from inkwell.index.search.claims import Claims
 from inkwell.index.search.corpus import Scores
+from inkwell.index.search.duplicates import likely_duplicates
 from inkwell.index.search.matrix import VectorView
-from inkwell.index.search.neighbours import likely_duplicates, neighbours
+from inkwell.index.search.neighbours import neighbours
 from inkwell.index.search.prose import plain
 from inkwell.index.search.ranking import Weights
 from inkwell.index.search.reach import Reach
@@ -115,8 +116,7 @@ class SearchIndex:
             self._drafts.append((*key, stored))
         return unit(np.frombuffer(stored, np.int8, embedder.width).astype(np.float32))
 
-    def likely_duplicates(self, db: sqlite3.Connection) -> list[tuple[int, int]]:
-        return likely_duplicates(self._snapshot(db))
+    likely_duplicates = staticmethod(likely_duplicates)
 
     def pending(self, db: sqlite3.Connection) -> int:
         """How many entries lack vectors for the loaded model."""

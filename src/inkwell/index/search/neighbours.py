@@ -1,13 +1,12 @@
-"""Entries that are like a draft, or like each other."""
+"""Entries that are like a draft."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
 from rapidfuzz.distance import Indel
 
 from inkwell.index.search import tables
-from inkwell.index.search.analysis import terms
 from inkwell.index.search.corpus import Ints, Scores, integers
 from inkwell.index.search.function_words import FUNCTION_WORDS
 from inkwell.index.search.keywords import bm25
@@ -25,7 +24,6 @@ _NEAR_MEANING = 0.7  # together with related words
 _SAME_MEANING = 0.92  # even without them, as in a translation
 _RELATED_WORDS = 0.16
 _RELATED_MEANING = 0.85  # on the model's scale, where 1 is a question and its answer
-_GROUP_WINDOW = 4
 
 
 def neighbours(
@@ -73,35 +71,6 @@ def neighbours(
     return [neighbour for _, neighbour in found]
 
 
-def likely_duplicates(snapshot: Snapshot) -> list[tuple[int, int]]:
-    """Entries of the same hubs that hold the same text, or that share a title and most of their words."""
-    pairs, labels = set(), tables.labels(snapshot.db)
-    for group in _groups(snapshot):
-        texts = sorted(snapshot.texts(group), key=lambda text: (sorted(terms(text.title)), text.id))
-        worded = [(text.row, Wording(text.title, text.content, labels)) for text in texts]
-        # Comparing neighbours in title order keeps a group of thousands from costing its square.
-        for start, (row, one) in enumerate(worded):
-            for other_row, other in worded[start + 1 : start + _GROUP_WINDOW]:
-                if _are_twins(one, other):
-                    pairs.add((min(row, other_row), max(row, other_row)))
-    return sorted(pairs)
-
-
-def _are_twins(one: Wording, other: Wording) -> bool:
-    if one.title.casefold() == other.title.casefold() and (
-        overlap(one.body_words, other.body_words) >= _NEAR_WORDS
-    ):
-        return True
-    return one.repeats(other) or _retitles(one, other) or _retitles(other, one)
-
-
-def _retitles(one: Wording, other: Wording) -> bool:
-    """The same text under a wordier title. A number or a letter there makes it one of a series."""
-    added = set(one.title_terms) - set(other.title_terms)
-    wordier = set(one.title_terms) > set(other.title_terms)
-    return wordier and all(term.isalpha() and len(term) > 1 for term in added) and one.has_the_text_of(other)
-
-
 def _is_near(one: Wording, other: Wording, words: float, sameness: float) -> bool:
     return (
         words >= _NEAR_WORDS
@@ -123,14 +92,3 @@ def _same_text(snapshot: Snapshot, draft: Document) -> Ints:
         (fingerprint(draft.content), draft.hubs, _CANDIDATES),
     ).fetchone()
     return snapshot.corpus.slots(integers(rows))
-
-
-def _groups(snapshot: Snapshot) -> Iterator[Ints]:
-    groups = snapshot.db.execute(
-        """SELECT group_concat(row) FROM search_documents WHERE current AND fingerprint
-           GROUP BY fingerprint, hub_titles HAVING count(*) > 1
-           UNION ALL
-           SELECT group_concat(d.row) FROM search_documents d JOIN entries e ON e.row = d.row WHERE d.current
-           GROUP BY lower(e.title), d.hub_titles HAVING count(*) > 1"""
-    )
-    return (snapshot.corpus.slots(integers(rows)) for (rows,) in groups.fetchall())
