@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
@@ -14,10 +15,9 @@ from benchmarks import (
     conformance,
     hand_edits,
     peer,
-    plot,
+    publish,
     quality,
     spaces,
-    speed,
     syncing,
     tenants,
     wiki,
@@ -25,8 +25,13 @@ from benchmarks import (
 from benchmarks.endure import Failed, kills, soak
 from benchmarks.labelled import BUNDLED, Sets
 from benchmarks.report import show
+from benchmarks.scale import targets
+from benchmarks.scale.figures import Figures
+from benchmarks.scale.memories import prepare
+from benchmarks.scale.run import PARTS, run
 from tests.support.models import DEFAULT_MODEL, write_static_model
 
+_SIZES = (targets.SMALL, 50_000, targets.LARGE)
 _sets = click.argument(
     "sets",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
@@ -98,17 +103,41 @@ def measure_spaces(sets: Sets, models: dict[str, str], save: bool) -> None:
     show("spaces", spaces.measure(sets, models), save=save)
 
 
-@main.command("speed")
+@main.command("scale")
 @_sets
-@_models("default", "static")
-@click.option("--size", "sizes", multiple=True, type=click.IntRange(100), default=(5000, 50_000))
+@_models("static")
+@click.option("--size", "sizes", multiple=True, type=click.IntRange(100), default=_SIZES, show_default=True)
+@click.option("--only", multiple=True, type=click.Choice(list(PARTS)), help="Run this part. Repeatable.")
 @click.option(
-    "--runs", type=click.IntRange(1), default=3, show_default=True, help="Each figure is their median."
+    "--skip", multiple=True, type=click.Choice(list(PARTS)), help="Leave this part out. Repeatable."
+)
+@click.option(
+    "--keep",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    help="Keep the memories in this folder, and use those that are there, with their indexes.",
 )
 @_save
-def measure_speed(sets: Sets, models: dict[str, str], sizes: tuple[int, ...], runs: int, save: bool) -> None:
-    """Latency, start-up, throughput and memory."""
-    show("speed", speed.measure(sets, models, list(sizes), runs), save=save)
+def measure_scale(
+    sets: Sets,
+    models: dict[str, str],
+    sizes: tuple[int, ...],
+    only: tuple[str, ...],
+    skip: tuple[str, ...],
+    keep: Path | None,
+    save: bool,
+) -> None:
+    """Time, memory and quality at each size, and whether they meet their targets."""
+    parts, failed = [part for part in only or PARTS if part not in skip], []
+    if "lancedb" in parts and not find_spec("lancedb"):
+        raise click.UsageError(
+            "LanceDB is missing. Install benchmarks/requirements.txt, or pass --skip lancedb."
+        )
+    for label, model in models.items():
+        with TemporaryDirectory() as scratch:
+            memories = prepare(sets, list(sizes), model, keep or Path(scratch))
+            failed += run(memories, label, parts, save=save)
+    if failed:
+        raise click.ClickException(f"These failed: {'; '.join(failed)}.")
 
 
 @main.command("sync")
@@ -130,10 +159,18 @@ def measure_sync(sets: Sets, size: int, save: bool) -> None:
     default=Path(gettempdir(), "inkwell-benchmark-peer"),
     help="Where the peer's filled memory is kept between runs.",
 )
+@click.option("--fill-only", is_flag=True, help="Fill the peer's memory, and time nothing.")
 @_save
-def measure_peer(sets: Sets, models: dict[str, str], command: str, home: Path, save: bool) -> None:
+def measure_peer(
+    sets: Sets, models: dict[str, str], command: str, home: Path, fill_only: bool, save: bool
+) -> None:
     """Search and write latency beside mcp-memory-service."""
-    show("peer", peer.measure(sets, models, command, home), save=save)
+    peer.fill(command, home, sets.facts("haystack"))
+    if not fill_only:
+        rows = peer.measure(sets, models, command, home)
+        show("peer", rows, save=save)
+        click.echo()
+        show("targets", (target.row(targets.SMALL) for target in targets.beside_the_peer(rows)), save=False)
 
 
 @main.command("wiki")
@@ -208,8 +245,9 @@ def endure(
 
 @main.command("plot")
 def draw_plot() -> None:
-    """Draw docs/images/benchmarks.svg from the saved quality, peer and wiki results."""
-    (Path(__file__).parent.parent / "docs" / "images" / "benchmarks.svg").write_text(plot.draw())
+    """Redraw the plots and the generated tables in docs/ from the saved results."""
+    for path, text in publish.files(Figures.saved()).items():
+        path.write_text(text)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """Labelled sets: entries and queries as JSON lines, and the same entries as a data folder."""
 
+import hashlib
 import json
+import os
 import random
 import re
 import uuid
@@ -12,11 +14,15 @@ import click
 
 BUNDLED = Path(__file__).parent / "sets"
 ASKED = "+asked_as"  # after a set's name: its entries with the questions of its asked-as.jsonl
-_NAMESPACE = uuid.UUID("7d1c5f0e-3b5a-4a57-8f43-0c6f1f2b9a10")
+_NAMESPACE = uuid.UUID("7d1c5f0e-3b5a-4a57-8f43-0c6f1f2b9a10").bytes
+_LINK = re.compile(r"(?<=kb://)[\w-]+")
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def id_of(key: str) -> str:
-    return str(uuid.uuid5(_NAMESPACE, key))
+    """What `uuid.uuid5` gives, in a quarter of the time."""
+    sha = hashlib.sha1(_NAMESPACE + key.encode()).hexdigest()
+    return f"{sha[:8]}-{sha[8:12]}-5{sha[13:16]}-{'89ab'[int(sha[16], 16) % 4]}{sha[17:20]}-{sha[20:32]}"
 
 
 @dataclass(frozen=True)
@@ -31,10 +37,11 @@ class Fact:
     valid_at: str = ""
     superseded_by: str = ""
     asked_as: list[str] = field(default_factory=list)
+    author: str = ""
 
     @property
     def linked_content(self) -> str:
-        return re.sub(r"(?<=kb://)[\w-]+", lambda key: id_of(key[0]), self.content)
+        return _LINK.sub(lambda key: id_of(key[0]), self.content) if "kb://" in self.content else self.content
 
     def markdown(self) -> str:
         front = {
@@ -46,9 +53,10 @@ class Fact:
             "part_of": [id_of(hub) for hub in self.part_of],
             "asked_as": self.asked_as,
             "valid_at": self.valid_at,
+            "author": self.author,
             "superseded_by": self.superseded_by and id_of(self.superseded_by),
         }
-        lines = [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in front.items() if value]
+        lines = [f"{name}: {_as_json(value)}" for name, value in front.items() if value]
         return "\n".join(["---", *lines, "---", "", self.linked_content, ""])
 
 
@@ -116,22 +124,9 @@ class Sets:
         return self.facts(name) + (self.facts("haystack") if hidden else [])
 
     def haystack(self, size: int) -> list[Fact]:
-        """Beyond the haystack's own size come copies of it, each text lengthened so that none repeats."""
         originals = self.facts("haystack")
-        facts, chance = list(originals), random.Random(0)
-        while len(facts) < size:
-            copy = len(facts) // len(originals)
-            facts += [
-                replace(
-                    fact,
-                    key=f"{fact.key}-copy{copy}",
-                    title=f"{fact.title} ({copy})",
-                    content=f"{fact.content} {chance.choice(originals).content[:80]}",
-                    part_of=[f"{hub}-copy{copy}" for hub in fact.part_of],
-                )
-                for fact in originals
-            ]
-        return facts[:size]
+        copies = range(-(-size // len(originals)))
+        return [fact for copy in copies for fact in copy_of(originals, copy)][:size]
 
     def _records(self, name: str, file: str) -> list[dict]:
         path = self._folder / name.removesuffix(ASKED) / file
@@ -143,7 +138,36 @@ class Sets:
             ]
 
 
+def copy_of(originals: list[Fact], copy: int) -> list[Fact]:
+    """Copy 0 is the originals. In the others each text is lengthened, so that none repeats."""
+    if not copy:
+        return originals
+    chance = random.Random(copy)
+    return [
+        replace(
+            fact,
+            key=f"{fact.key}-copy{copy}",
+            title=f"{fact.title} ({copy})",
+            content=f"{fact.content} {chance.choice(originals).content[:80]}",
+            part_of=[f"{hub}-copy{copy}" for hub in fact.part_of],
+        )
+        for fact in originals
+    ]
+
+
 def lay_out(facts: list[Fact], base: Path) -> None:
     (base / "entries").mkdir(parents=True, exist_ok=True)
     for fact in facts:
-        (base / "entries" / f"{id_of(fact.key)}.md").write_text(fact.markdown(), encoding="utf-8")
+        write_entry(fact, base)
+
+
+def file_of(fact: Fact, base: Path | str) -> str:
+    return f"{base}/entries/{id_of(fact.key)}.md"
+
+
+def write_entry(fact: Fact, base: Path | str, modified: float | None = None) -> None:
+    """Without `Path` and buffers, which would take longer than the writing."""
+    with open(file_of(fact, base), "wb", buffering=0) as file:
+        file.write(fact.markdown().encode())
+        if modified:
+            os.utime(file.fileno(), (modified, modified))

@@ -23,10 +23,9 @@ _ROUNDS = 3
 _MODEL_FOLDER = ".cache/mcp_memory/onnx_models/all-MiniLM-L6-v2/onnx"
 
 
-def measure(sets: Sets, models: dict[str, str], command: str, filled_home: Path) -> Iterator[dict]:
+def measure(sets: Sets, models: dict[str, str], command: str, filled_home: Path) -> list[dict]:
     haystack, new_facts = sets.facts("haystack"), sets.facts("team")
     queries = [question.query for question in sets.questions("team")]
-    _fill(command, filled_home, haystack)
     timings = defaultdict(list)
     with TemporaryDirectory() as base:
         lay_out(haystack, Path(base))
@@ -40,10 +39,11 @@ def measure(sets: Sets, models: dict[str, str], command: str, filled_home: Path)
             for label, model in models.items():
                 with _copy_of(Path(base)) as copy, inkwell_on_stdio(copy, model) as server:
                     wait_for_model(server, model)
+                    server.wait_until_idle()
                     ours = median(time_searches(server, queries)), median(time_writes(server, new_facts))
                 timings[f"Inkwell, {label}"].append(ours)
     medians = {system: list(map(median, zip(*rounds, strict=True))) for system, rounds in timings.items()}
-    return (_row(system, *own, *medians[_PEER]) for system, own in medians.items())
+    return [_row(system, *own, *medians[_PEER]) for system, own in medians.items()]
 
 
 @contextmanager
@@ -65,7 +65,7 @@ def _time_peer(command: str, home: Path, queries: list[str], new_facts: list[Fac
     return search, median(writes)
 
 
-def _fill(command: str, home: Path, facts: list[Fact]) -> None:
+def fill(command: str, home: Path, facts: list[Fact]) -> None:
     """This takes minutes, so the home folder is kept for the next run."""
     if (home / "filled").exists():
         return

@@ -1,0 +1,1 @@
+"""Time, memory and quality against the size of a memory."""
