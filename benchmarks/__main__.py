@@ -22,7 +22,7 @@ from benchmarks import (
     tenants,
     wiki,
 )
-from benchmarks.endure import Failed, kills, soak
+from benchmarks.endure import Failed, kills, soak, worker_kills
 from benchmarks.labelled import BUNDLED, Sets
 from benchmarks.report import show
 from benchmarks.scale import targets
@@ -217,13 +217,24 @@ def measure_hand_edits(models: dict[str, str], counts: tuple[int, ...], save: bo
 @click.option("--kills", "kill_count", type=click.IntRange(1), default=1000, show_default=True)
 @click.option("--seconds", type=click.FloatRange(0), default=600, show_default=True, help="Of the soak.")
 @click.option("--entries", type=click.IntRange(1), default=500, show_default=True, help="Held in the soak.")
+@click.option(
+    "--workers", type=click.IntRange(1), default=1, help="Above 1, the kills hit a server's workers."
+)
 @_save
 def endure(
-    parts: tuple[str, ...], models: dict[str, str], kill_count: int, seconds: float, entries: int, save: bool
+    parts: tuple[str, ...],
+    models: dict[str, str],
+    kill_count: int,
+    seconds: float,
+    entries: int,
+    workers: int,
+    save: bool,
 ) -> None:
     """The long checks: all, or those named. The exit status is 1 if one fails."""
     runs = {
-        "kills": lambda model: kills.run(model, kill_count),
+        "kills": lambda model: (
+            worker_kills.run(model, kill_count, workers) if workers > 1 else kills.run(model, kill_count)
+        ),
         "soak": lambda model: soak.run(model, seconds, entries),
         "conformance": lambda _model: conformance.run(),
     }
@@ -238,7 +249,8 @@ def endure(
 
     for part, model in product(parts or runs, models.values()):
         click.echo(f"\n{part}\n")
-        show(part, rows_of(part, model), save=save)
+        name = "worker-kills" if part == "kills" and workers > 1 else part
+        show(name, rows_of(part, model), save=save)
     if failures:
         raise click.ClickException("\n".join(failures))
 

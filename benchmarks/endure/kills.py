@@ -37,11 +37,11 @@ Texts = dict[str, str | None]  # the current text by title; None once it is forg
 
 
 @dataclass
-class _Site:
+class Site:
     """A data folder, and what it must hold."""
 
     folder: Path
-    models: ModelLoader
+    models: ModelLoader | None = None  # for `started`
     texts: Texts = field(default_factory=dict)
     ever: set[str] = field(default_factory=set)  # every text that was acknowledged, current or not
 
@@ -69,12 +69,12 @@ class _Site:
 Plan = tuple[AnyOperation, dict, Texts]
 
 
-def _write(site: _Site, ask: Ask, chance: random.Random) -> Plan:
-    own = ask(tools.list_, tags=["own"])["entries"]
+def plan_write(site: Site, ask: Ask, chance: random.Random, tag: str = "own") -> Plan:
+    own = ask(tools.list_, tags=[tag])["entries"]
     action, text = chance.choice(["create", "create", "update", "supersede", "forget"]), prose(chance, 30)
     if action == "create" or not own:
         title = prose(chance, 3)
-        fields = {"title": title, "content": text, "entry_type": "idea", "tags": ["own"], "force": True}
+        fields = {"title": title, "content": text, "entry_type": "idea", "tags": [tag], "force": True}
         return tools.remember, fields, {title: text}
     entry = chance.choice(own)
     if action == "forget":
@@ -83,7 +83,7 @@ def _write(site: _Site, ask: Ask, chance: random.Random) -> Plan:
     return tools.remember, fields | {"supersede": action == "supersede"}, {entry["title"]: text}
 
 
-def _import(site: _Site, ask: Ask, chance: random.Random) -> Plan:
+def _import(site: Site, ask: Ask, chance: random.Random) -> Plan:
     notes = site.folder / "notes"
     notes.mkdir(exist_ok=True)
     texts: Texts = {f"Note {number}": prose(chance, 30) for number in range(_NOTES)}
@@ -92,13 +92,13 @@ def _import(site: _Site, ask: Ask, chance: random.Random) -> Plan:
     return transfer.import_, {"source": notes}, texts
 
 
-def _rebuild(site: _Site, ask: Ask, chance: random.Random) -> Plan:
+def _rebuild(site: Site, ask: Ask, chance: random.Random) -> Plan:
     if chance.random() < 0.5:
         shutil.rmtree(site.folder / "data" / "index", ignore_errors=True)
     return tools.rebuild, {}, {}
 
 
-_WORK = {"writes": _write, "imports": _import, "rebuilds": _rebuild}
+_WORK = {"writes": plan_write, "imports": _import, "rebuilds": _rebuild}
 
 
 def run(model: str, kills: int) -> Iterator[dict]:
@@ -108,7 +108,7 @@ def run(model: str, kills: int) -> Iterator[dict]:
     tallies, faults = {kind: Counter() for kind in _WORK}, []
     for first in range(0, kills, _KILLS_A_FOLDER):
         with TemporaryDirectory() as folder:
-            site = _Site(Path(folder), models)
+            site = Site(Path(folder), models)
             for number in range(first, min(first + _KILLS_A_FOLDER, kills)):
                 kind = list(_WORK)[number % len(_WORK)]
                 found = _kill_and_restart(site, kind, random.Random(number), tallies[kind])
@@ -120,7 +120,7 @@ def run(model: str, kills: int) -> Iterator[dict]:
         raise Failed("\n".join(faults[:20]))
 
 
-def _kill_and_restart(site: _Site, kind: str, chance: random.Random, tally: Counter) -> list[str]:
+def _kill_and_restart(site: Site, kind: str, chance: random.Random, tally: Counter) -> list[str]:
     under_way = None
     for line in _last_words(site, kind, chance):
         if line == "done":
@@ -131,17 +131,17 @@ def _kill_and_restart(site: _Site, kind: str, chance: random.Random, tally: Coun
     tally["in mid-operation"] += under_way is not None
     tally["left temporary files"] += bool(site.temporary_files())
     with site.started() as ask:
-        faults = _compare(site, ask, under_way or {})
+        faults = compare(site, ask, under_way or {})
         faults += [f"{path.relative_to(site.folder)} was left" for path in site.temporary_files()]
         if kind == "imports" and under_way:  # running it again must finish it, and make no twins
             ask(transfer.import_, source=site.folder / "notes")
             site.acknowledge(under_way)
-            faults += _compare(site, ask, {})
+            faults += compare(site, ask, {})
     tally["faults"] += len(faults)
     return faults
 
 
-def _compare(site: _Site, ask: Ask, under_way: Texts) -> list[str]:
+def compare(site: Site, ask: Ask, under_way: Texts) -> list[str]:
     """Of a write that was never acknowledged, the old text and the new are both right."""
     found, faults = {}, []
     for listed in ask(tools.list_, limit=500)["entries"]:
@@ -158,7 +158,7 @@ def _compare(site: _Site, ask: Ask, under_way: Texts) -> list[str]:
     return faults
 
 
-def _last_words(site: _Site, kind: str, chance: random.Random) -> list:
+def _last_words(site: Site, kind: str, chance: random.Random) -> list:
     """What a victim said until it was killed: before each operation its texts, and after it "done"."""
     hearing, telling = os.pipe()
     if not (victim := os.fork()):
@@ -182,7 +182,7 @@ def _last_words(site: _Site, kind: str, chance: random.Random) -> list:
     return [json.loads(line) for line in said if line.endswith(b"\n")]
 
 
-def _work_until_killed(site: _Site, kind: str, chance: random.Random, pipe: int) -> NoReturn:
+def _work_until_killed(site: Site, kind: str, chance: random.Random, pipe: int) -> NoReturn:
     def say(words: object) -> None:
         os.write(pipe, json.dumps(words).encode() + b"\n")
 

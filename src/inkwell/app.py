@@ -16,6 +16,7 @@ from inkwell.mcp.server import build_server
 from inkwell.operations.dispatcher import Dispatcher
 from inkwell.operations.sync_timer import start_sync_timer
 from inkwell.settings import Settings
+from inkwell.teams.crew import Crew
 from inkwell.teams.host import Host
 from inkwell.teams.single_user import SingleUser
 from inkwell.usage.query_log import QueryLog
@@ -27,12 +28,12 @@ from inkwell.web.monitoring.routes import monitoring_routes
 from inkwell.web.replies import EXCEPTION_HANDLERS
 
 
-def create_app(settings: Settings) -> Starlette:
+def create_app(settings: Settings, crew: Crew | None = None) -> Starlette:
     """Raises ConfigurationError before anything listens. The app's lifespan runs once."""
     if settings.multi_tenant:
-        return _teams_app(settings)
+        return _teams_app(settings, crew)
     settings.check_sign_on()
-    dispatcher = Dispatcher(SingleUser(settings))
+    dispatcher = Dispatcher(SingleUser(settings, crew))
     return _with_mcp(dispatcher, _dashboard(dispatcher) if settings.dashboard_on_mcp_port else [])
 
 
@@ -41,7 +42,7 @@ def dashboard_app(user: SingleUser) -> Starlette:
     return _guarded(user, _dashboard(Dispatcher(user)))
 
 
-def _teams_app(settings: Settings) -> Starlette:
+def _teams_app(settings: Settings, crew: Crew | None) -> Starlette:
     # Imported here, so that a single user's server starts without SQLAlchemy.
     from inkwell.teams.instance import Instance
     from inkwell.web.admin.api import api_routes
@@ -52,7 +53,7 @@ def _teams_app(settings: Settings) -> Starlette:
 
     settings.check_multi_tenant()
     settings.check_sign_on()
-    instance = Instance(settings)
+    instance = Instance(settings, crew)
     if settings.query_log:
         instance.observers.append(QueryLog(settings.query_log))
     dispatcher = Dispatcher(instance)

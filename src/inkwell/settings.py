@@ -37,6 +37,7 @@ class Settings(BaseSettings):
     transport: Literal["stdio", "sse", "streamable-http"] = "stdio"
     host: str = "127.0.0.1"
     port: Port = 8192
+    workers: int = Field(default=1, ge=1, le=128)
     public_url: str = ""
     multi_tenant: Switch = False
     admin_api_key: str = Field(default="", repr=False)
@@ -164,6 +165,10 @@ class Settings(BaseSettings):
     def dashboard_on_mcp_port(self) -> bool:
         """A proxy or a container often passes one port alone. A dashboard with its own host stays on that."""
         return self.enable_dashboard and self.transport != "stdio" and self.dashboard_host in ("", self.host)
+
+    @property
+    def dashboard_on_own_port(self) -> bool:
+        return self.enable_dashboard and not (self.dashboard_on_mcp_port and self.dashboard_port == self.port)
 
     def check_multi_tenant(self) -> None:
         """Refuse to serve teams without what keeps them safe."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.endure import Failed
+from benchmarks.endure import Failed, worker_kills
 from benchmarks.endure.soak import require_level
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the soak reads /proc")
@@ -18,6 +18,12 @@ def test_a_tiny_run_passes():
     done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr
     assert "| imports | 2 |" in done.stdout and "own MB" in done.stdout
+
+
+def test_no_acknowledged_write_is_lost_with_a_worker_the_supervisor_or_the_whole_server():
+    rows = list(worker_kills.run("none", kills=4, workers=2))
+    assert [(row["kills"], row["faults"]) for row in rows] == [(1, 0)] * 4
+    assert all(row["acknowledged writes"] for row in rows)
 
 
 @pytest.mark.parametrize(

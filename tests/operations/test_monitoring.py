@@ -3,6 +3,7 @@
 import json
 import logging
 import sys
+from contextlib import ExitStack
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -22,7 +23,9 @@ METRICS_KEY = "only-for-prometheus"
 
 
 def scrape(url, key=ADMIN_KEY):
-    text = http_client(url).get("/metrics", headers=bearer(key)).raise_for_status().text
+    """`url` may be a client, to ask over its connection."""
+    http = http_client(url) if isinstance(url, str) else url
+    text = http.get("/metrics", headers=bearer(key)).raise_for_status().text
     samples = [sample for family in text_string_to_metric_families(text) for sample in family.samples]
     return {(sample.name, *dict(sorted(sample.labels.items())).values()): sample.value for sample in samples}
 
@@ -59,6 +62,22 @@ def test_pending_vectors_are_counted_until_they_are_made(tmp_path, static_model,
         eventually(lambda: scrape(server.url, "mine")["inkwell_pending_vectors",] == 3)
         monkeypatch.undo()
         eventually(lambda: scrape(server.url, "mine")["inkwell_pending_vectors",] == 0)
+
+
+def test_long_jobs_are_summed_by_stage_while_they_run(tmp_path):
+    with live_service(tmp_path) as service, ExitStack() as jobs:
+        for done in (1, 2):
+            access = service.instance.by_token(service.team()[1])
+            with service.instance.memories.lease(access.team_id, access.folder) as memory:
+                memory.upkeep.reconcile()
+                jobs.enter_context(memory.activities.running(at_once=True))("Counting", done, 10)
+        figures = scrape(service.url)
+        assert (figures["inkwell_job_items_done", "Counting"], figures["inkwell_job_items", "Counting"]) == (
+            3,
+            20,
+        )
+        jobs.close()
+        assert ("inkwell_job_items", "Counting") not in scrape(service.url)
 
 
 @pytest.mark.parametrize("setting", ["api_key", "admin_api_key", None])

@@ -77,6 +77,10 @@ class ServerProcess:
         return self.log_path.read_text()
 
 
+def _allows_workers(settings):
+    return settings["transport"] == "streamable-http" and not settings.get("enable_dashboard")
+
+
 @contextmanager
 def server_process(data_path, *arguments, command=INKWELL, cwd=None, **settings):
     """`inkwell ARGUMENTS` on a free port. With `multi_tenant=True` its admin key is ADMIN_KEY."""
@@ -85,6 +89,8 @@ def server_process(data_path, *arguments, command=INKWELL, cwd=None, **settings)
     defaults = {"transport": "streamable-http", "port": port, "data_path": data_path}
     if settings.get("multi_tenant"):
         defaults |= {"public_url": url, "admin_api_key": ADMIN_KEY}
+    if "INKWELL_TEST_WORKERS" in os.environ and _allows_workers(defaults | settings):
+        defaults["workers"] = os.environ["INKWELL_TEST_WORKERS"]
     with tempfile.NamedTemporaryFile() as log:
         process = subprocess.Popen(
             [*command, *map(str, arguments)],

@@ -1,16 +1,14 @@
-"""Bounds the guesses at a single user's key. Each address has its own count, kept in this process."""
+"""Bounds the guesses at a single user's key. Each address has its own count."""
 
 import math
-import threading
 
 from inkwell.accounts.addresses import network_of
+from inkwell.accounts.guess_tally import GuessTally
 from inkwell.accounts.tokens import digest, same
-from inkwell.accounts.windows import Windows
 from inkwell.domain.errors import RateLimited
 from inkwell.settings import is_weak_key
 
 MOST_GUESSES = 20
-_WINDOW_SECONDS = 15 * 60
 UNGUESSABLE_LENGTH = 32
 
 
@@ -19,10 +17,8 @@ def is_guessable(key: str) -> bool:
 
 
 class KeyGuesses:
-    def __init__(self) -> None:
-        self._wrong = Windows(_WINDOW_SECONDS)
-        self._tried = Windows(_WINDOW_SECONDS)
-        self._lock = threading.Lock()  # so that parallel guesses cannot pass the limit together
+    def __init__(self, tally: GuessTally) -> None:
+        self._tally = tally
 
     def is_right(self, presented: str, address: str, *keys: str) -> bool:
         """Raises RateLimited at an address that has guessed too often.
@@ -33,13 +29,10 @@ class KeyGuesses:
         if not is_guessable(matched):
             return True
         network = network_of(address)
-        with self._lock:
-            if wait := self._wrong.take(network, MOST_GUESSES, count=False):
-                raise RateLimited(
-                    f"Too many wrong keys from your address. Try again in {math.ceil(wait / 60)} min.",
-                    retry_after=wait,
-                )
-            # A client that repeats an old key learns nothing, and must not shut out its neighbours.
-            if not matched and not self._tried.take(digest(f"{network} {presented}"), 1):
-                self._wrong.take(network, MOST_GUESSES)
+        wrong_digest = None if matched else digest(f"{network} {presented}")
+        if wait := self._tally.admit(network, MOST_GUESSES, wrong_digest):
+            raise RateLimited(
+                f"Too many wrong keys from your address. Try again in {math.ceil(wait / 60)} min.",
+                retry_after=wait,
+            )
         return bool(matched)

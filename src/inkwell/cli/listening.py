@@ -64,21 +64,23 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def http_server(app: ASGIApp) -> uvicorn.Server:
-    return uvicorn.Server(
-        uvicorn.Config(
-            app,
-            lifespan="on",
-            log_config=None,
-            access_log=False,  # URLs hold queries and one-time links
-            proxy_headers=False,  # the app decides which proxies to believe
-            server_header=False,
-            http=HttpWithDeadlines,
-            ws="none",
-            timeout_keep_alive=75,
-            timeout_graceful_shutdown=_GRACE_SECONDS,
-        )
+def http_config(app: ASGIApp) -> uvicorn.Config:
+    return uvicorn.Config(
+        app,
+        lifespan="on",
+        log_config=None,
+        access_log=False,  # URLs hold queries and one-time links
+        proxy_headers=False,  # the app decides which proxies to believe
+        server_header=False,
+        http=HttpWithDeadlines,
+        ws="none",
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=_GRACE_SECONDS,
     )
+
+
+def http_server(app: ASGIApp) -> uvicorn.Server:
+    return uvicorn.Server(http_config(app))
 
 
 def serve_until_signalled(app: ASGIApp, listener: socket.socket) -> None:

@@ -9,18 +9,19 @@ from typing import Any
 
 from inkwell.domain.errors import InkwellError
 from inkwell.domain.secrets import redact
-from inkwell.index.models.loader import download_log
 from inkwell.usage import traffic
 
+_DOWNLOAD_LOG = "inkwell.index.models.loader.download"  # by name, as the supervisor must not import NumPy
 
-def configure_logging(*, quiet: bool = False, as_json: bool = False) -> None:
+
+def configure_logging(*, quiet: bool = False, as_json: bool = False, worker: int | None = None) -> None:
     handler = logging.StreamHandler(sys.stderr)
-    handler.setFormatter(_JsonLines() if as_json else _TextLines())
+    handler.setFormatter(_JsonLines(worker) if as_json else _TextLines())
     handler.addFilter(_shorten_libraries)
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
     logging.getLogger("inkwell").setLevel(logging.WARNING if quiet else logging.INFO)
-    download_log.setLevel(logging.INFO)
+    logging.getLogger(_DOWNLOAD_LOG).setLevel(logging.INFO)
     traffic.log.setLevel(logging.DEBUG if as_json else logging.NOTSET)
 
 
@@ -66,11 +67,16 @@ class _TextLines(logging.Formatter):
 
 
 class _JsonLines(logging.Formatter):
+    def __init__(self, worker: int | None = None) -> None:
+        super().__init__()
+        self._origin = {"worker": worker} if worker else {}
+
     def format(self, record: logging.LogRecord) -> str:
         line = {
             "ts": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": "info" if record.name == traffic.log.name else record.levelname.lower(),
             "message": _message(record),
+            **self._origin,
             **(traffic.current_request.get() or {}),
             **getattr(record, "fields", {}),
             **_crash(record),

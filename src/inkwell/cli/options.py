@@ -24,6 +24,9 @@ model_option = click.option(
 )
 host_option = click.option("--host", help="The address to listen on. [default: 127.0.0.1]")
 port_option = click.option("--port", type=int, help="The port to listen on. [default: 8192]")
+workers_option = click.option(
+    "--workers", type=int, metavar="N", help="Processes that serve HTTP. [default: 1]"
+)
 team_option = click.option("--team", metavar="NAME", help="The team, in a multi-tenant data folder.")
 json_option = click.option(
     "--json", "as_json", is_flag=True, callback=_note_json, help="Print one JSON value."
@@ -46,6 +49,7 @@ server_options = together(
     ),
     host_option,
     port_option,
+    workers_option,
     model_option,
     click.option("--multi-tenant", is_flag=True, default=None, help="Serve many teams, each by its keys."),
     click.option("--public-url", metavar="URL", help="The address that clients use."),

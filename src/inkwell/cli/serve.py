@@ -30,6 +30,10 @@ def run_server(settings: "Settings") -> None:
     configure_logging(as_json=settings.log_format == "json")
     if settings.multi_tenant:
         settings.check_multi_tenant()
+    if settings.workers > 1:  # a stdio server need not wait for the import
+        from inkwell.cli.workers.launch import check_workers
+
+        check_workers(settings, with_teams=settings.multi_tenant)
     if settings.transport == "stdio":
         _serve_stdio(settings)
     else:
@@ -39,12 +43,15 @@ def run_server(settings: "Settings") -> None:
 def _serve_network(settings: "Settings") -> None:
     from inkwell.app import create_app
     from inkwell.cli.listening import listen, serve_until_signalled, url_of, warn_if_open
+    from inkwell.cli.workers.launch import become_supervisor
 
     with listen(settings.host, settings.port) as listener:
         app = create_app(settings)
         warn_if_open(settings, settings.host)
         path = "/sse" if settings.transport == "sse" and not settings.multi_tenant else "/mcp"
         log.info("Serving %s at %s%s", settings.data_path, url_of(listener), path)
+        if settings.workers > 1:
+            become_supervisor(app.state.host, listener)
         with _dashboard(None if settings.multi_tenant else app.state.host):
             serve_until_signalled(app, listener)
 
@@ -84,10 +91,7 @@ def _serve_stdio(settings: "Settings") -> None:
 
 
 def _dashboard(user: "SingleUser | None") -> AbstractContextManager[None]:
-    if user is None or not user.settings.enable_dashboard:
-        return nullcontext()
-    settings = user.settings
-    if settings.dashboard_on_mcp_port and settings.dashboard_port == settings.port:
+    if user is None or not user.settings.dashboard_on_own_port:
         return nullcontext()
     from inkwell.cli.dashboard import dashboard_beside
 

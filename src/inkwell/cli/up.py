@@ -19,8 +19,10 @@ from inkwell.cli.options import (
     model_option,
     port_option,
     settings_from,
+    workers_option,
 )
 from inkwell.cli.output import show
+from inkwell.cli.workers.launch import become_supervisor, check_workers
 from inkwell.domain.clients import setup_for
 from inkwell.domain.principal import COMMAND_LINE
 from inkwell.operations.admin.teams import create_team
@@ -36,12 +38,14 @@ _FIRST_TEAM = "default"
 @data_path_option
 @host_option
 @port_option
+@workers_option
 @model_option
 @json_option
 def up(as_json: bool, **flags: Any) -> None:
     """Serve teams on this computer, making keys on the first run."""
     given = settings_from(**flags)
     configure_logging(as_json=given.log_format == "json")
+    check_workers(given, with_teams=True)
     # The port comes first: keys are shown once, so none is made for a server that cannot start.
     with listen(given.host, given.port) as listener:
         key_file = None if given.admin_api_key else given.data_path / _ADMIN_KEY_FILE
@@ -69,6 +73,8 @@ def up(as_json: bool, **flags: Any) -> None:
             "api_key": team and team["api_key"],
         }
         show(started, as_json, _welcome)
+        if settings.workers > 1:
+            become_supervisor(instance, listener)
         serve_until_signalled(app, listener)
 
 

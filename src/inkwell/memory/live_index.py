@@ -58,6 +58,10 @@ class LiveIndex:
         self._opening = threading.Lock()  # taken before the write lock, never after
         self._closed = False
 
+    @property
+    def is_away(self) -> bool:
+        return self._spare is not None
+
     def use(self, operation: Callable[[Index], T], progress: Progress = no_progress) -> T:
         """Run the operation; if the index turns out damaged, build it anew and run it again."""
         damaged = None

@@ -68,6 +68,11 @@ class Memory:
         self.activities = self._live.activities
         self.upkeep = Upkeep(self._live, self.history, self.schema_file)
 
+    @property
+    def has_private_index(self) -> bool:
+        """Whether it reads from a temporary index, which no other process knows."""
+        return self._live.is_away
+
     def read(
         self,
         question: Callable[[Reading, *Ts], T],

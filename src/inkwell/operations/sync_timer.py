@@ -28,6 +28,8 @@ class SyncTimer(Worker):
             self._thread.join(0.1)
 
     def _run(self) -> None:
+        while not self._host.crew.leads and not self._stop.is_set():
+            self._stop.wait(1)
         while not self._stop.is_set():
             try:
                 self._sync_all()

@@ -3,6 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import partial
 from typing import Protocol
 
 from inkwell.domain.access import Access
@@ -12,10 +13,13 @@ from inkwell.index.sqlite import require_capable_sqlite
 from inkwell.memory.worker import Worker
 from inkwell.settings import Settings
 from inkwell.store.reserve import reserve_of
+from inkwell.teams.crew import Crew
 from inkwell.teams.open_memories import OpenMemories
 from inkwell.usage.call import Call
+from inkwell.usage.call_log import log_call
 from inkwell.usage.recorder import UsageRecorder
-from inkwell.usage.traffic import log_call
+
+_FLUSH, _FLUSH_SECONDS = "flush usage", 10
 
 
 class LoginStore(Protocol):
@@ -35,11 +39,14 @@ class Host(ABC):
     logins: LoginStore
     anyone: Principal | None = None  # who every visitor is, where no key is asked for
 
-    def __init__(self, settings: Settings, usage: UsageRecorder) -> None:
+    def __init__(self, settings: Settings, usage: UsageRecorder, crew: Crew | None) -> None:
         require_capable_sqlite()
         self.settings = settings
-        self.memories = OpenMemories(settings)
+        self.crew = crew or Crew()
+        self.memories = OpenMemories(settings, self.crew)
         self.usage = usage
+        self.crew.answers[_FLUSH] = usage.flush_own
+        usage.flush_others = partial(self.crew.ask_others, _FLUSH, seconds=_FLUSH_SECONDS)
         self._reserve = reserve_of(settings.data_path)
         self.observers: list[Callable[[Call], None]] = [usage.record, log_call]
         self.callers: list[Worker] = []  # stopped first, since closing the memories waits for calls
@@ -67,7 +74,8 @@ class Host(ABC):
 
     def start(self) -> None:
         """What a server needs and a one-off command does not."""
-        self._reserve.fill()
+        if self.crew.is_first:
+            self._reserve.fill()
         self.memories.start()
 
     def close(self) -> None:

@@ -33,6 +33,7 @@ from inkwell.replication.marker import require_database_url
 from inkwell.replication.replica import Replica
 from inkwell.settings import Settings
 from inkwell.store.git_notes import write_ignore_file
+from inkwell.teams.crew import Crew
 from inkwell.teams.fair_use import FairUse
 from inkwell.teams.host import Host
 from inkwell.teams.lost_accounts import AccountsLost, accounts_are_lost, folders_without_a_team
@@ -59,15 +60,15 @@ class Instance(Host):
 
     logins: Logins
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, crew: Crew | None = None) -> None:
         require_database_url(settings)
         self.database = AdminDatabase(settings)
-        super().__init__(settings, UsageRecorder(settings, self.database))
+        super().__init__(settings, UsageRecorder(settings, self.database), crew)
         self.replica = None if self.database.is_sqlite else Replica(settings, self.database)
         if self.replica:
             self.memories.coordinator_for = self.replica.coordinator
         self.logins = Logins(self.database, settings)
-        self.fair_use = FairUse(settings)
+        self.fair_use = FairUse(settings, self.crew)
         self.public_url = settings.public_url or f"http://127.0.0.1:{settings.port}"
         self.mcp_url = f"{self.public_url}/mcp"
         # OAuth 2.1 forbids plain HTTP anywhere but on loopback.
@@ -142,15 +143,16 @@ class Instance(Host):
             return accounts_are_lost(session, self.settings.data_path)
 
     def start(self) -> None:
-        self._report_folders_without_a_team()
-        end_links_of_earlier_admin_keys(self.database, self.settings.admin_api_key)
-        apply_lapse_days(self.database, self.settings.oidc_lapse_days)
-        self._make_unused_folders()
-        write_ignore_file(self.settings.data_path)
+        if self.crew.is_first:
+            self._report_folders_without_a_team()
+            end_links_of_earlier_admin_keys(self.database, self.settings.admin_api_key)
+            apply_lapse_days(self.database, self.settings.oidc_lapse_days)
+            self._make_unused_folders()
+            write_ignore_file(self.settings.data_path)
+            if self.replica:
+                self.replica.start()
         super().start()
         self.memories.workers.append(Sweeper(self.database, self.memories))
-        if self.replica:
-            self.replica.start()
 
     def close(self) -> None:
         super().close()

@@ -3,7 +3,7 @@
 import shutil
 import threading
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from inkwell.domain.access import LOCAL_TEAM
 from inkwell.domain.errors import InkwellError, NotFound, Unavailable
 from inkwell.domain.quota import Size
 from inkwell.domain.wording import plain
+from inkwell.index.activity import Activity
 from inkwell.index.models import ModelLoader
 from inkwell.index.pace import Pace
 from inkwell.memory.caretaker import Caretaker
@@ -24,13 +25,16 @@ from inkwell.store.entry_files import EntryFiles
 from inkwell.store.git_notes import write_ignore_file
 from inkwell.store.reserve import reserve_of
 from inkwell.store.scratch import RESTORE_PREFIX, remove_abandoned
+from inkwell.teams.adopter import OPEN_FOLDERS, Adopter
+from inkwell.teams.crew import Crew
 from inkwell.teams.trimmer import Trimmer
 
 _DRAIN_SECONDS = 20
+_LET_GO = "let go of a memory"
 
 
 class OpenMemories:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, crew: Crew | None = None) -> None:
         self.models = ModelLoader(settings.embedding_model)
         # Set before the first lease, where writers on other machines have to be reckoned with.
         self.coordinator_for: Callable[[str, Path, Path], Coordinator] | None = None
@@ -42,6 +46,9 @@ class OpenMemories:
         self._changed = threading.Condition()
         self.workers: list[Worker] = []  # closed with the memories
         self._closed = False
+        self._crew = crew or Crew()
+        self._crew.answers |= {OPEN_FOLDERS: self._folders, _LET_GO: self._let_go}
+        self._adopted: set[str] = set()  # open in other workers, so they stay open here
 
     def start(self) -> None:
         """What a server needs and a one-off command does not: the model, the watcher and upkeep."""
@@ -49,10 +56,12 @@ class OpenMemories:
         remove_abandoned(self._settings.data_path, RESTORE_PREFIX)
         remove_abandoned_spares()
         self.workers += [
-            Watcher(self.all, always_poll=self._settings.watch == "poll"),
-            Caretaker(self.all, self._pace, self._settings.history_retention_days),
+            Watcher(self._tended, always_poll=self._settings.watch == "poll"),
+            Caretaker(self._tended, self._pace, self._settings.history_retention_days),
             Trimmer(),
         ]
+        if not self._crew.is_alone:
+            self.workers.append(Adopter(self._crew, self._adopt))
 
     @contextmanager
     def lease(self, team_id: str, folder: Path) -> Iterator[Memory]:
@@ -88,6 +97,9 @@ class OpenMemories:
                 pending += memory.upkeep.pending_vectors()
         return pending
 
+    def activities(self) -> list[Activity]:
+        return [activity for memory in self.all() for activity in memory.activities.current()]
+
     def size(self, team_id: str, folder: Path) -> Size:
         """Opens nothing: a closed memory is measured by its files."""
         if team_id in self._memories:
@@ -103,11 +115,8 @@ class OpenMemories:
 
     def drop(self, team_id: str) -> None:
         """For a team that is deleted or replaced: close its memory, and remove an index kept outside its folder."""
-        with self._changed:
-            memory = self._memories.pop(team_id, None)
-            self._changed.wait_for(lambda: memory not in self._leases, _DRAIN_SECONDS)
-        if memory:
-            memory.close()
+        self._crew.ask_others(_LET_GO, team_id, seconds=_DRAIN_SECONDS)
+        self._let_go(team_id)
         if team_id != LOCAL_TEAM and (outside := self._index_folder(team_id)):
             shutil.rmtree(outside, ignore_errors=True)
 
@@ -120,6 +129,30 @@ class OpenMemories:
             worker.close()
         for memory in self.all():
             memory.close()
+
+    def _let_go(self, team_id: str) -> None:
+        with self._changed:
+            memory = self._memories.pop(team_id, None)
+            self._changed.wait_for(lambda: memory not in self._leases, _DRAIN_SECONDS)
+        if memory:
+            memory.close()
+
+    def _tended(self) -> list[Memory]:
+        """The leading worker tends every index but the temporary ones of the others, which it cannot reach."""
+        return [memory for memory in self.all() if self._crew.leads or memory.has_private_index]
+
+    def _folders(self) -> dict[str, Path]:
+        with self._changed:
+            return {team_id: memory.folder for team_id, memory in self._memories.items()}
+
+    def _adopt(self, folders: Mapping[str, Path]) -> None:
+        with self._changed:
+            self._adopted = set(folders)
+            unopened = self._adopted - self._memories.keys()
+        for team_id in unopened:
+            # It was deleted just now, or the calls for it report the trouble.
+            with suppress(InkwellError, OSError), self.lease(team_id, folders[team_id]):
+                pass
 
     def _open(self, team_id: str, folder: Path) -> Memory:
         if not folder.is_dir():
@@ -144,8 +177,9 @@ class OpenMemories:
         return self.index_root if not self.index_root or team_id == LOCAL_TEAM else self.index_root / team_id
 
     def _take_surplus(self) -> list[Memory]:
-        excess = len(self._memories) - self._settings.max_open_bases
-        if excess <= 0:
+        if len(self._memories) <= self._settings.max_open_bases:
             return []
-        idle = [team_id for team_id, memory in self._memories.items() if memory not in self._leases]
+        own = [team_id for team_id in self._memories if team_id not in self._adopted]
+        excess = max(0, len(own) - self._settings.max_open_bases)
+        idle = [team_id for team_id in own if self._memories[team_id] not in self._leases]
         return [self._memories.pop(team_id) for team_id in idle[:excess]]

@@ -4,7 +4,7 @@ import logging
 import sqlite3
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from datetime import datetime, timedelta
 from itertools import zip_longest
@@ -48,6 +48,7 @@ class UsageRecorder:
         self._closed = False
         self._failing = False
         self._next_expiry = 0.0
+        self.flush_others: Callable[[], object] = lambda: None  # has the server's other workers flush
 
     def record(self, call: Call) -> None:
         """Neither blocks nor raises."""
@@ -91,13 +92,18 @@ class UsageRecorder:
         return self.store().report(team_id, today - timedelta(days=days - 1))
 
     def store(self) -> "UsageStore":
-        """The tables, holding all that this process has recorded and any other has spooled."""
+        """The tables, holding all that this server has recorded and any other process has spooled."""
+        self.flush_others()  # outside the lock, which they may be asking for
         with self._flush_lock:
             store = self._open()
-            self.flush()
+            self.flush_own()
             return store
 
     def flush(self) -> None:
+        self.flush_others()
+        self.flush_own()
+
+    def flush_own(self) -> None:
         """Never raises: a batch that cannot be written waits for the next flush."""
         with self._flush_lock:
             with self._batch_lock:
@@ -126,7 +132,7 @@ class UsageRecorder:
     def close(self) -> None:
         with self._flush_lock:
             self._closed = True
-            self.flush()
+            self.flush_own()
             if self._store and not self._shared_database:
                 self._store.database.close()
 
@@ -145,7 +151,7 @@ class UsageRecorder:
 
     def _flush_soon(self) -> None:
         if self._timer is None and not self._closed:
-            self._timer = threading.Timer(_FLUSH_SECONDS, self.flush)
+            self._timer = threading.Timer(_FLUSH_SECONDS, self.flush_own)
             self._timer.daemon = True
             self._timer.start()
 

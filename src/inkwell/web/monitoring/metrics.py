@@ -1,6 +1,9 @@
-"""The figures of one process, for Prometheus. No label names a team, so the number of series is bounded."""
+"""The figures of one server, for Prometheus. No label names a team, so the number of series is bounded."""
 
 import threading
+from collections import Counter as Sums
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 from prometheus_client import (
     CollectorRegistry,
@@ -11,10 +14,14 @@ from prometheus_client import (
     ProcessCollector,
     generate_latest,
 )
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
 
 from inkwell import __version__
+from inkwell.index.activity import Activity
 from inkwell.teams.host import Host
 from inkwell.usage.call import Call
+from inkwell.web.monitoring.pooling import Pooled
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 _COUNTING_SECONDS = 2
@@ -23,6 +30,7 @@ _COUNTING_SECONDS = 2
 class Metrics:
     def __init__(self, host: Host) -> None:
         memories = self._memories = host.memories
+        self._crew = host.crew
         host.observers.append(self._observe)
         self._counting = threading.Lock()
         registry = self._registry = CollectorRegistry()
@@ -42,6 +50,15 @@ class Metrics:
         )
         Info("inkwell_build", "The release.", registry=registry).info({"version": __version__})
         ProcessCollector(namespace="inkwell", registry=registry)
+        registry.register(_Jobs(memories.activities))
+        self._pooled = None
+        if not host.crew.is_alone:
+            replaced = Counter(
+                "inkwell_workers_replaced", "Workers started in another's place.", registry=registry
+            )
+            replaced.inc(host.crew.is_replacement)
+            self._pooled = Pooled(host.crew, registry, self._refresh)
+            host.callers.append(self._pooled)
 
     def _observe(self, call: Call) -> None:
         self._calls.labels(call.tool).inc()
@@ -50,15 +67,41 @@ class Metrics:
             self._errors.labels(call.tool, call.error).inc()
 
     def exposition(self) -> bytes:
+        if self._pooled:
+            return generate_latest(self._pooled)
+        self._refresh()
+        return generate_latest(self._registry)
+
+    def _refresh(self) -> None:
         """Blocks, briefly: while a memory is busy building its index, the last count of pending vectors stands."""
-        if self._counting.acquire(blocking=False):
+        if self._crew.leads and self._counting.acquire(blocking=False):
             counter = threading.Thread(target=self._count_pending, name="inkwell-metrics", daemon=True)
             counter.start()
             counter.join(_COUNTING_SECONDS)
-        return generate_latest(self._registry)
 
     def _count_pending(self) -> None:
         try:
             self._pending.set(self._memories.pending_vectors())
         finally:
             self._counting.release()
+
+
+@dataclass(eq=False)
+class _Jobs(Collector):
+    """A stage has a series only while a job is in it."""
+
+    activities: Callable[[], list[Activity]]
+
+    def collect(self) -> Iterator[Metric]:
+        done, size = Sums[str](), Sums[str]()
+        for activity in self.activities():
+            done[activity.stage] += activity.done
+            size[activity.stage] += activity.total
+        for name, meaning, sums in (
+            ("inkwell_job_items_done", "What long jobs have done so far.", done),
+            ("inkwell_job_items", "What long jobs have to do in all.", size),
+        ):
+            family = GaugeMetricFamily(name, meaning, labels=["stage"])
+            for stage, items in sums.items():
+                family.add_metric([stage], items)
+            yield family

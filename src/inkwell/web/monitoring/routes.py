@@ -6,6 +6,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
+from inkwell.accounts.guess_tally import GuessTally
 from inkwell.accounts.key_guesses import KeyGuesses
 from inkwell.accounts.tokens import same
 from inkwell.domain.errors import Unauthorized
@@ -18,7 +19,9 @@ from inkwell.web.visitors import address, require_admin_key
 
 def monitoring_routes(host: Host, metrics: Metrics) -> list[BaseRoute]:
     threads = CapacityLimiter(4)  # of their own, so that a busy server does not look like a dead one
-    guesses = host.logins.guesses if isinstance(host, SingleUser) else KeyGuesses()
+    guesses = (
+        host.logins.guesses if isinstance(host, SingleUser) else KeyGuesses(host.crew.shared(GuessTally))
+    )
 
     async def healthz(_: Request) -> Response:
         return JSONResponse({"status": "ok"})
