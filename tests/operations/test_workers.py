@@ -5,8 +5,11 @@ import os
 import re
 import signal
 import socket
+import subprocess
 import sys
 from collections import Counter
+from functools import cache
+from itertools import cycle, islice
 from pathlib import Path
 from uuid import uuid4
 
@@ -16,12 +19,19 @@ import pytest
 from benchmarks.endure.worker_kills import is_running
 from inkwell import __version__
 from inkwell.accounts.key_guesses import MOST_GUESSES
+from inkwell.accounts.models import Team
+from inkwell.domain.errors import RateLimited
+from inkwell.settings import Settings
+from inkwell.teams.crew import Crew
+from inkwell.teams.fair_use import FairUse
 from tests.operations.sites import idea
 from tests.operations.test_monitoring import scrape
 from tests.support.clients import Agent, add_team, bearer
 from tests.support.servers import (
     ADMIN_KEY,
+    INKWELL,
     accepts_connections,
+    environment,
     eventually,
     free_port,
     run_cli,
@@ -155,6 +165,17 @@ def test_a_teams_rate_is_one_for_both(team):
     assert [agent.post("ping").status_code for agent in agents * 4] == [200] * 5 + [429] * 3
 
 
+def test_a_high_rate_is_drawn_in_parts_and_never_exceeded():
+    crew, team = Crew(), Team(id="red", max_rate=5000)
+    crew.shared = cache(crew.shared)
+    workers, admitted = [FairUse(Settings(), crew) for _ in range(3)], 0
+    with pytest.raises(RateLimited):
+        for worker in islice(cycle(workers), 6000):
+            worker.count_request(team)
+            admitted += 1
+    assert 5000 - 3 * 5 <= admitted <= 5000
+
+
 def test_the_audit_log_usage_and_metrics_have_the_other_workers_latest_call(team):
     name, *agents = team
     before = figures(agents[0]).get(("inkwell_calls_total", "remember"), 0)
@@ -185,6 +206,14 @@ def test_a_team_that_only_the_other_worker_opened_is_watched_and_embedded(server
         assert (
             f"teams/{name}/" not in (maps := Path(f"/proc/{pid}/maps").read_text()) and ".deleted" not in maps
         )
+
+
+def test_a_worker_watches_its_own_temporary_index(team, data):
+    name, _, other = team
+    (data / "teams" / name / "index").touch()  # so that not even root can make the index there
+    assert other.call("list")["total"] == 0
+    (data / "teams" / name / "entries" / "by-hand.md").write_text("# Narwhal")
+    eventually(lambda: other.call("list")["total"])
 
 
 def test_when_the_leader_is_killed_another_leads_and_no_count_goes_back(server, team, data):
@@ -266,6 +295,19 @@ def test_a_crash_loop_slows_down_while_the_other_worker_serves(tmp_path):
         pauses = [float(pause) for pause in re.findall(r"Another starts in ([\d.]+) s", server.log)]
         assert pauses[0] < pauses[1] and "Cannot write the query log" in server.log
         assert Agent(server.url).call("list")["total"] == 0
+
+
+def test_a_worker_that_ends_before_it_was_ever_ready_ends_the_server(tmp_path):
+    variables = environment(data_path=tmp_path, transport="streamable-http", port=0, workers=2)
+    with subprocess.Popen(INKWELL, env=variables, stderr=subprocess.PIPE, text=True) as supervisor:
+        try:
+            children = Path(f"/proc/{supervisor.pid}/task/{supervisor.pid}/children")
+            pids = eventually(lambda: len(found := children.read_text().split()) == 2 and found, 90)
+            os.kill(int(pids[0]), signal.SIGKILL)
+            assert supervisor.wait(60) == 1 and "cannot start" in supervisor.stderr.read()
+        finally:
+            supervisor.kill()
+    assert not is_running(int(pids[1]))
 
 
 @pytest.mark.parametrize(

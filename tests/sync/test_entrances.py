@@ -1,9 +1,12 @@
 """The command, the server's timer and the console."""
 
 import json
+import os
+import re
+import signal
 
 from tests.support.clients import Agent
-from tests.support.servers import eventually
+from tests.support.servers import eventually, server_process
 from tests.support.service import live_service
 from tests.sync.clones import git, inkwell
 
@@ -53,6 +56,18 @@ def test_a_server_mirrors_a_team_on_a_timer_and_its_console_tells_how_that_went(
         host.url.rename(host.folder / "away")
         eventually(lambda: "The last sync failed" in owner.get(page).text)
         assert service.api.get(f"/teams/{team}/sync").json()["last"]["result"]["held"] == 1
+
+
+def test_the_timer_passes_to_the_next_leading_worker(host, there):
+    folder = host.folder / "server"
+    (folder / "entries").mkdir(parents=True)
+    assert inkwell(folder, "sync", "--remote", host.url).returncode == 0
+    with server_process(folder, workers=2, sync_minutes=0.005) as server:
+        os.kill(int(re.search(r"Worker (\d+) leads", server.log)[1]), signal.SIGKILL)
+        eventually(lambda: server.log.count(" leads") == 2)
+        theirs = there.add("Theirs")
+        there.sync()
+        eventually(lambda: "title" in Agent(server.url).call("recall", entry_id=theirs))
 
 
 def test_a_remote_that_hangs_keeps_neither_writers_waiting_nor_the_server_from_stopping(host):
