@@ -16,6 +16,7 @@ DEFAULT_MODELS = (
     "ibm-granite/granite-embedding-107m-multilingual,"
     "minishlab/potion-multilingual-128M,Xenova/all-MiniLM-L6-v2"
 )
+EXACT_SEARCH_UP_TO = 10_000
 MAKE_A_KEY = "Make one with: python3 -c 'import secrets; print(secrets.token_urlsafe(32))'"
 _GOOGLE = "https://accounts.google.com"
 _ANY_ENTRA_TENANT = re.compile(r"https://login\.microsoftonline\.\w+/(common|organizations|consumers)(/.*)?")
@@ -33,6 +34,7 @@ class Settings(BaseSettings):
     index_path: Path | None = None
     database_url: str = Field(default="", repr=False)
     embedding_model: str = DEFAULT_MODELS
+    exact_search_up_to: int = Field(default=EXACT_SEARCH_UP_TO, ge=0)
 
     transport: Literal["stdio", "sse", "streamable-http"] = "stdio"
     host: str = "127.0.0.1"

@@ -2,9 +2,12 @@
 
 import os
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
+
+import numpy as np
 
 from inkwell.domain.entry import Entry
 from inkwell.domain.links import Link
@@ -16,6 +19,7 @@ from inkwell.index.catalog_tables import (
     ANY_OF,
     DISPUTING,
     ENDING,
+    ORDERS,
     STORED_COLUMNS,
     FileRecord,
     Stored,
@@ -24,7 +28,10 @@ from inkwell.index.catalog_tables import (
     split_lines,
     stored_from,
 )
-from inkwell.index.scope import CURRENT, EVERYTHING, Condition, Scope
+from inkwell.index.numbers import Mask, integers
+from inkwell.index.packs.filters import Filters
+from inkwell.index.packs.shelf import Packed
+from inkwell.index.scope import CURRENT, EVERYTHING, Condition, Scope, Selection
 
 _SUMMARY_COLUMNS = (
     "row, id, title, type, tags, part_of, current, "
@@ -73,8 +80,10 @@ def serving_order(entry_id: str, path: str) -> tuple[bool, int, str]:
 
 
 class Catalog:
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: sqlite3.Connection, packed: Packed | None = None) -> None:
         self.db = db
+        self._packed = packed
+        self._masks: dict[Scope, Mask] = {}
         self.now = now()  # what has expired stays the same throughout
 
     # Entries
@@ -102,7 +111,9 @@ class Catalog:
     def titles_containing(self, words: Sequence[str], scope: Scope, limit: int) -> list[Summary]:
         """Entries with each of these folded words somewhere in the title, shortest title first."""
         condition = " AND ".join(["1", *["instr(title_key, ?)"] * len(words)])
-        return self._summaries(scope, condition, *words, order=f"length(title_key), id LIMIT {limit:d}")
+        return self._summaries(
+            scope, condition, *words, order=f"length(title_key), id LIMIT {limit:d}", of_few=False
+        )
 
     def summaries(self, ids: Iterable[str], scope: Scope = EVERYTHING) -> dict[str, Summary]:
         return {found.id: found for found in self._summaries(scope, f"id IN {ANY_OF}", as_json(ids))}
@@ -112,15 +123,16 @@ class Catalog:
 
     def page(self, scope: Scope, after: tuple[str, str] = ("", ""), limit: int = -1) -> list[Summary]:
         """By title, past the entry with this folded title and id."""
-        return self._summaries(
-            scope, "(title_key, id) > (?, ?)", *after, order=f"title_key, id LIMIT {limit:d}"
+        return self._first(
+            scope, "title", ("(title_key, id) > (?, ?)", [*after]) if any(after) else None, limit
         )
 
     def newest(self, scope: Scope, by: Order, after: tuple[int, str] | None, limit: int) -> list[Summary]:
         """By one of the dates, past the entry with this date and id."""
-        column = _DATE_COLUMNS[by]
-        past = f"({column}, id) < (?, ?)" if after else "1"
-        return self._summaries(scope, past, *(after or ()), order=f"{column} DESC, id DESC LIMIT {limit:d}")
+        past: Condition | None = (
+            (f"({_DATE_COLUMNS[by]}, id) < (?, ?)", [after[0], after[1]]) if after else None
+        )
+        return self._first(scope, by, past, limit)
 
     def last_touched(self, since: int, limit: int) -> list[tuple[int, str]]:
         """When, and the id, newest first. Any deed counts, on any version."""
@@ -137,13 +149,9 @@ class Catalog:
         condition = f"current AND {ENDING} AND expires >= ? AND expires < ?"
         return self._summaries(EVERYTHING, condition, start, end, order="expires, id")
 
-    def expired_rows(self) -> list[int]:
-        query = f"SELECT row FROM entries WHERE {ENDING} AND expires < ?"
-        return [row for (row,) in self.db.execute(query, (micros(self.now),))]
-
     def latest(self, scope: Scope, limit: int) -> list[Summary]:
         """The last recorded first."""
-        return self._summaries(scope, "1", order=f"known_from DESC, title_key, id LIMIT {limit:d}")
+        return self._first(scope, "recorded", None, limit)
 
     def ids_latest_first(self, scope: Scope) -> list[str]:
         condition, values = self._condition(scope)
@@ -151,17 +159,27 @@ class Catalog:
         return [id_ for (id_,) in self.db.execute(query, values)]
 
     def count(self, scope: Scope) -> int:
-        condition, values = self._condition(scope)
-        return int(self.db.execute(f"SELECT count(*) FROM entries WHERE {condition}", values).fetchone()[0])
+        source, values = self._unpacked(scope)
+        (count,) = self.db.execute(f"SELECT count(*) FROM {source}", values).fetchone()
+        return int(count + np.count_nonzero(self._mask(scope)))
 
-    def rows(self, scope: Scope) -> list[int]:
-        condition, values = self._condition(scope)
-        (joined,) = self.db.execute(
-            f"SELECT group_concat(row) FROM entries WHERE {condition}", values
-        ).fetchone()
-        return list(map(int, joined.split(","))) if joined else []
+    def selection(self, scope: Scope) -> Selection:
+        if scope == CURRENT:
+            query = f"SELECT group_concat(row) FROM entries WHERE {ENDING} AND expires < ? AND +row > ?"
+            past = self._packed.pack.last_row if self._packed else 0
+            (expired,) = self.db.execute(query, (micros(self.now), past)).fetchone()
+            return Selection(None, integers(expired), self._mask(scope))
+        source, values = self._unpacked(scope)
+        (rows,) = self.db.execute(f"SELECT group_concat(row) FROM {source}", values).fetchone()
+        return Selection(integers(rows), packed=self._mask(scope))
 
     def tag_counts(self) -> list[tuple[str, int]]:
+        if self._packed:
+            source, values = self._unpacked(CURRENT)
+            counts = Counter(self._packed.pack.part(Filters).tag_counts(self._mask(CURRENT)))
+            for (tags,) in self.db.execute(f"SELECT tags FROM {source}", values):
+                counts.update(split_lines(tags))
+            return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
         return self.db.execute(
             f"""SELECT tag, count(*) FROM entry_tags
                 WHERE row NOT IN (SELECT row FROM entries WHERE NOT current)
@@ -349,14 +367,46 @@ class Catalog:
         )
 
     def _summaries(
-        self, scope: Scope, also: str, *also_values: str | int, order: str = "NULL"
+        self, scope: Scope, also: str, *also_values: str | int, order: str = "NULL", of_few: bool = True
     ) -> list[Summary]:
-        (condition, values), moment = self._condition(scope), micros(self.now)
+        (condition, values), moment = self._condition(scope, of_few=of_few), micros(self.now)
         query = f"SELECT {_SUMMARY_COLUMNS} FROM entries WHERE {condition} AND {also} ORDER BY {order}"
         return [_summary(columns, moment) for columns in self.db.execute(query, [*values, *also_values])]
 
-    def _condition(self, scope: Scope) -> Condition:
-        return scope.condition(micros(self.now), self.chain)
+    def _first(self, scope: Scope, order: str, past: Condition | None, limit: int) -> list[Summary]:
+        (test, bounds), ordered = past or ("1", []), f"{ORDERS[order]} LIMIT {limit:d}"
+        if not self._packed or limit < 0:
+            return self._summaries(scope, test, *bounds, order=ordered, of_few=False)
+
+        def is_past(row: int) -> bool:
+            return bool(
+                self.db.execute(f"SELECT {test} FROM entries WHERE row = ?", [*bounds, row]).fetchone()[0]
+            )
+
+        rows = self._packed.pack.part(Filters).first(self._mask(scope), order, past and is_past, limit)
+        source, values = self._unpacked(scope)
+        tail = self.db.execute(f"SELECT row FROM {source} AND {test} ORDER BY {ordered}", [*values, *bounds])
+        rows += [row for (row,) in tail]
+        return self._summaries(EVERYTHING, f"row IN {ANY_OF}", as_json(rows), order=ordered)
+
+    def _mask(self, scope: Scope) -> Mask:
+        """Of the pack's entries."""
+        if not (packed := self._packed):
+            return np.zeros(0, bool)
+        if scope not in self._masks:
+            filters = packed.pack.part(Filters)
+            self._masks[scope] = filters.mask(self.db, packed, scope, micros(self.now), self.chain)
+        return self._masks[scope]
+
+    def _unpacked(self, scope: Scope) -> Condition:
+        """What follows FROM, for the entries that the pack lacks."""
+        condition, values = self._condition(scope, of_few=bool(self._packed))
+        if not self._packed:
+            return f"entries WHERE {condition}", values
+        return f"entries NOT INDEXED WHERE row > {self._packed.pack.last_row:d} AND {condition}", values
+
+    def _condition(self, scope: Scope, *, of_few: bool = False) -> Condition:
+        return scope.condition(micros(self.now), self.chain, of_few=of_few)
 
 
 def _summary(columns: Sequence[Any], moment: int) -> Summary:

@@ -76,6 +76,12 @@ STORED_COLUMNS = (
     "row, current, path, revision, properties, changed, changed_by, touched, "
     "id, title, content, type, author, tags, part_of, asked_as, other_fields"
 )
+ORDERS = {
+    "title": "title_key, id",
+    "changed": "changed DESC, id DESC",
+    "valid_at": "valid_from DESC, id DESC",
+    "recorded": "known_from DESC, title_key, id",
+}
 _OTHER_FIELDS = [field.name for field in fields(Entry) if field.name not in STORED_COLUMNS.split(", ")]
 ANY_OF = "(SELECT value FROM json_each(?))"  # takes `as_json(values)`, so no list is too long to bind
 

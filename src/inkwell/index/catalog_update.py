@@ -116,11 +116,9 @@ class CatalogUpdate:
         self._more_entries += 1
 
     def set_change(self, stored: Stored, change: LastChange) -> None:
-        if change != stored.change:
-            self._db.execute(
-                "UPDATE entries SET changed = ?, changed_by = ?, touched = ?, changed_by_key = ? WHERE row = ?",
-                (*change, fold(change.by), stored.row),
-            )
+        if change != stored.change:  # a new row, since a pack has the old one's times
+            self.remove(stored)
+            self.add(stored.entry, stored.path, stored.revision, stored.properties, change)
 
     def remove(self, stored: Stored) -> None:
         entry, row = stored.entry, stored.row

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from inkwell.domain.errors import InkwellError, StorageError, Unavailable
 from inkwell.index import sqlite
+from inkwell.index.packs.file import remove_packs
 
 APPLICATION_ID = 0x494E4B57  # "INKW"
 _IDLE_CONNECTIONS = 4  # one for each of a busy team's readers, as a new one costs more than a search
@@ -153,6 +154,7 @@ class Database:
 
 
 def remove_index(path: Path) -> None:
+    remove_packs(path)
     for suffix in (*sqlite.SUFFIXES, "-journal"):
         Path(f"{path}{suffix}").unlink(missing_ok=True)
 

@@ -11,6 +11,9 @@ from inkwell.index.catalog_update import CatalogUpdate
 from inkwell.index.database import Database
 from inkwell.index.models import ModelLoader
 from inkwell.index.pace import Pace
+from inkwell.index.packs import shelf
+from inkwell.index.packs.file import remove_packs
+from inkwell.index.packs.shelf import Shelf
 from inkwell.index.search import SearchIndex
 
 # An index of another format is rebuilt, never migrated.
@@ -19,24 +22,26 @@ _UPDATE_CACHE_KIB = 32 * 1024
 
 
 class Index:
-    def __init__(self, database: Database, models: ModelLoader, pace: Pace) -> None:
+    def __init__(self, database: Database, models: ModelLoader, pace: Pace, exact_up_to: int) -> None:
         self.database = database
         self.pace = pace
-        self.search = SearchIndex(database, models)
+        self.shelf = Shelf(database.path, exact_up_to)
+        self.search = SearchIndex(database, self.shelf, models)
 
     @classmethod
-    def open(cls, path: Path, models: ModelLoader, pace: Pace) -> "Index":
+    def open(cls, path: Path, models: ModelLoader, pace: Pace, exact_up_to: int) -> "Index":
         """Raises IndexDamaged."""
-        return cls(Database(path, FORMAT), models, pace)
+        return cls(Database(path, FORMAT), models, pace, exact_up_to)
 
     @classmethod
-    def create(cls, path: Path, models: ModelLoader, pace: Pace) -> "Index":
-        return cls(Database.create(path, FORMAT, [*catalog_tables.SCHEMA, *SearchIndex.SCHEMA]), models, pace)
+    def create(cls, path: Path, models: ModelLoader, pace: Pace, exact_up_to: int) -> "Index":
+        schema = [*catalog_tables.SCHEMA, *SearchIndex.SCHEMA, *shelf.SCHEMA]
+        return cls(Database.create(path, FORMAT, schema), models, pace, exact_up_to)
 
     @contextmanager
     def reading(self) -> Iterator[Catalog]:
-        with self.database.read() as db:
-            yield Catalog(db)
+        with self.database.read() as db, self.shelf.reading(db) as packed:
+            yield Catalog(db, packed)
 
     @contextmanager
     def updating(self) -> Iterator[CatalogUpdate]:
@@ -46,9 +51,11 @@ class Index:
             update.finish()
 
     def erase_removed_text(self) -> None:
-        """Leave nothing of removed entries in the search tables, free pages or the WAL."""
+        """Leave nothing of removed entries in the search tables, packs, free pages or the WAL."""
         with self.database.write() as db:
             self.search.scrub(db)
+            db.execute("DELETE FROM packs")
+            remove_packs(self.database.path)
             db.execute("DELETE FROM traces")
             db.execute("INSERT INTO traces VALUES ('')")  # until the free pages are gone too
         self.database.erase_free_pages()

@@ -1,4 +1,4 @@
-"""One thread that fills in missing vectors, expires history and sweeps, for every open memory."""
+"""One thread that fills in a few missing vectors, expires history and sweeps, for every open memory."""
 
 import logging
 import time
@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 from inkwell.domain.times import now
 from inkwell.index.pace import Pace
+from inkwell.memory.foreman import Foreman
 from inkwell.memory.memory import Memory
 from inkwell.memory.worker import Worker
 
@@ -29,7 +30,12 @@ class Caretaker(Worker):
         self._retention = timedelta(days=history_retention_days)
         self._tidy_at: WeakKeyDictionary[Memory, float] = WeakKeyDictionary()
         self._retry_at: WeakKeyDictionary[Memory, float] = WeakKeyDictionary()
+        self._foreman = Foreman(open_memories)
         super().__init__("caretaker", self._run)
+
+    def close(self) -> None:
+        self._foreman.close()
+        super().close()
 
     def _run(self) -> None:
         # One batch for each memory in turn, so that a large backlog does not hold up the other teams.
@@ -49,7 +55,7 @@ class Caretaker(Worker):
                 memory.upkeep.sweep()  # another process on the folder may have been killed
                 if self._retention:
                     memory.upkeep.prune_history(before=now() - self._retention)
-            return memory.upkeep.embed_pending(_BATCH)
+            return memory.upkeep.embed_pending(_BATCH, unless_bulk=True)
         except Exception as error:  # one memory's trouble must not end the upkeep of the others
             self._retry_at[memory] = clock + _RETRY_SECONDS
             if memory in self._open_memories():

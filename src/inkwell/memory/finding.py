@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from inkwell.domain.errors import SchemaViolation
 from inkwell.domain.schema import Schema
-from inkwell.index.scope import CURRENT, Scope
+from inkwell.index.scope import Scope
 from inkwell.index.search import records
 from inkwell.index.search.analysis import terms
 from inkwell.index.search.index import Searched, SearchIndex
@@ -99,9 +99,8 @@ def search(readings: list[Reading], request: SearchRequest, wanted: list[str]) -
 
 def _reach(reading: Reading, scope: Scope, first: list[int]) -> Reach:
     catalog = reading.catalog
-    rows, without = (None, catalog.expired_rows()) if scope == CURRENT else (catalog.rows(scope), [])
     successors = catalog.head_rows if scope.is_of_the_present else None
-    return Reach(rows, without, successors, first, _in_foreign_hubs(reading))
+    return Reach(catalog.selection(scope), successors, first, _in_foreign_hubs(reading))
 
 
 def _in_foreign_hubs(reading: Reading) -> Callable[[str], list[int]] | None:

@@ -42,6 +42,7 @@ class LiveIndex:
         pace: Pace,
         coordinator: Coordinator,
         reserve: Reserve,
+        exact_up_to: int,
     ) -> None:
         self.home = Home(path, files.root.parent)
         self.activities = Activities(path.parent)
@@ -49,6 +50,7 @@ class LiveIndex:
         self._away_until = 0.0
         self._why_away = ""
         self._reserve = reserve
+        self._exact_up_to = exact_up_to
         self.files = files
         self.indexer = Indexer(files, schema_file)
         self.models = models
@@ -256,7 +258,7 @@ class LiveIndex:
         if damaged and not damaged.database.replaced:
             return None
         try:
-            index = Index.open(path, self.models, self.pace)
+            index = Index.open(path, self.models, self.pace, self._exact_up_to)
         except IndexDamaged:
             return None
         try:
@@ -276,7 +278,7 @@ class LiveIndex:
         paths = sorted(self.files.scan().stamps)
         log.info("Building the index at %s from %d files", path, len(paths))
         with storage_errors("create the index"):
-            index = Index.create(path, self.models, self.pace)
+            index = Index.create(path, self.models, self.pace, self._exact_up_to)
         try:
             self.indexer.fill(index, paths, progress)
         except BaseException:

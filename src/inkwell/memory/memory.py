@@ -16,6 +16,7 @@ from inkwell.memory.reading import Reading
 from inkwell.memory.space import Space
 from inkwell.memory.upkeep import Upkeep
 from inkwell.memory.writing import ScanFirst, Writing
+from inkwell.settings import EXACT_SEARCH_UP_TO
 from inkwell.store.coordinator import Coordinator
 from inkwell.store.durable import make_folder
 from inkwell.store.entry_files import EntryFiles
@@ -46,6 +47,7 @@ class Memory:
         coordinator: Coordinator | None = None,
         reserve: Reserve | None = None,
         allow_secrets: bool = False,
+        exact_up_to: int = EXACT_SEARCH_UP_TO,
     ) -> None:
         self.folder = folder
         self.files = EntryFiles(folder / "entries")
@@ -61,6 +63,7 @@ class Memory:
             pace,
             coordinator or Coordinator(folder),
             reserve or Reserve(folder),
+            exact_up_to,
         )
         if not self._live.home.is_read_only:
             with storage_errors("create the entries/ folder"):

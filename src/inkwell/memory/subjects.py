@@ -9,6 +9,7 @@ from inkwell.domain.entry import Entry
 from inkwell.domain.links import CONTRADICTS, Link
 from inkwell.index.catalog import Catalog, Summary
 from inkwell.index.scope import CURRENT, Scope
+from inkwell.index.search.large.likeness import LargeSubjects
 from inkwell.index.search.subjects import Subjects
 from inkwell.memory.reading import Reading
 
@@ -51,7 +52,7 @@ def _batches(reading: Reading, items: list[T]) -> Iterator[list[T]]:
     return reading.index.pace.bulk(items[start : start + _AT_A_TIME] for start in starts)
 
 
-def _subjects(reading: Reading) -> Subjects:
+def _subjects(reading: Reading) -> Subjects | LargeSubjects:
     return reading.index.search.subjects(reading.catalog.db, reading.schema.hub_types)
 
 

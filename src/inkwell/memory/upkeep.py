@@ -1,12 +1,15 @@
 """Work on a memory as a whole: its index, its vectors, its schema, and many files at once."""
 
-from collections.abc import Callable, Collection
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection, Generator
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from datetime import datetime
 
 from inkwell.index.activity import Progress, no_progress
+from inkwell.index.bulk.jobs import EMBEDDING
+from inkwell.index.helper import Helper
 from inkwell.index.index import Index
+from inkwell.memory.bulk import bulk_steps
 from inkwell.memory.live_index import LiveIndex
 from inkwell.store.entry_files import is_entry_path
 from inkwell.store.failures import storage_errors
@@ -45,23 +48,32 @@ class Upkeep:
         self._live.use(lambda index: self._live.reconcile(index, by_content=True))
 
     def complete_vectors(self, progress: Progress = no_progress) -> None:
-        """Wait for the model, and embed all that lacks a vector."""
-        if self._live.models.wait() is None:
-            return
+        """Wait for the model, embed all that lacks a vector, and pack a large index."""
+        self._live.models.wait()
+        with closing(Helper()) as helper:
+            for _ in self.bulk_steps(helper, progress):
+                pass
         done, total = 0, self.pending_vectors()
         for embedded in self._live.pace.bulk(iter(lambda: self.embed_pending(_EMBEDDING_BATCH), 0)):
             done += embedded
-            progress("Embedding", min(done, total), total)
+            progress(EMBEDDING, min(done, total), total)
 
-    def embed_pending(self, most: int) -> int:
-        return self._live.use(lambda index: index.search.embed_pending(most))
+    def bulk_steps(self, helper: Helper, progress: Progress = no_progress) -> Generator[None]:
+        return bulk_steps(self._live, helper, progress)
+
+    def embed_pending(self, most: int, *, unless_bulk: bool = False) -> int:
+        return self._live.use(lambda index: index.search.embed_pending(most, unless_bulk=unless_bulk))
 
     def pending_vectors(self) -> int:
         def count(index: Index) -> int:
             with self._live.reading(index) as catalog:
                 return index.search.pending(catalog.db)
 
-        return self._live.use(count)
+        # A large index learns of new vectors only when they are packed.
+        under_way = [
+            one.total - one.done for one in self._live.activities.current() if one.stage == EMBEDDING
+        ]
+        return under_way[0] if under_way else self._live.use(count)
 
     def sweep(self) -> None:
         self._live.sweep()

@@ -170,6 +170,7 @@ class OpenMemories:
             coordinator=self.coordinator_for(team_id, folder, index_folder) if self.coordinator_for else None,
             reserve=reserve_of(self._settings.data_path),
             allow_secrets=self._settings.allow_secrets,
+            exact_up_to=self._settings.exact_search_up_to,
         )
         return memory
 

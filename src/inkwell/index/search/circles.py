@@ -11,14 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from inkwell.index.models.vectors import Vectors
-from inkwell.index.search.corpus import Ints, Mask
+from inkwell.index.numbers import Ints, Mask
 from inkwell.index.search.matrix import VectorView
 from inkwell.index.search.sources import short_hash
 
 NEAREST = 8
 _BITS_OF_A_HUB = 5
 _OUTSIDE = -2.0  # less than any cosine
-_CENTRE_SAMPLE = 64
+CENTRE_SAMPLE = 64
 _CENTRE_PRIOR = 10  # the memory's centre counts as this many of a hub's entries
 
 
@@ -97,8 +97,8 @@ def _nearest(
 
 def _centre(view: VectorView, own: Ints, drafts: Vectors) -> Vectors:
     """What a project's entries have in common, which says nothing of their subjects. A draft counts as stored."""
-    if len(own) > _CENTRE_SAMPLE:  # digests are as good as random, and the same in any rebuild
-        own = own[np.argpartition(view.corpus.digests[own], _CENTRE_SAMPLE)[:_CENTRE_SAMPLE]]
+    if len(own) > CENTRE_SAMPLE:  # digests are as good as random, and the same in any rebuild
+        own = own[np.argpartition(view.corpus.digests[own], CENTRE_SAMPLE)[:CENTRE_SAMPLE]]
     total = sum(drafts, view.total(own) + _CENTRE_PRIOR * view.centre)
     centre: Vectors = total / (len(own) + len(drafts) + _CENTRE_PRIOR)
     return centre

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 
-from inkwell.index.search.corpus import Ints
+from inkwell.index.numbers import Ints
 
 
 class Claims:

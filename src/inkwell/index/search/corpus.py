@@ -1,17 +1,14 @@
 """The indexed entries as arrays, at one moment. An entry's place in them is its slot."""
 
 import sqlite3
-from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Ints = NDArray[np.int64]
-Mask = NDArray[np.bool_]
-Scores = NDArray[np.float64]
+from inkwell.index.numbers import Ints, Mask, Scores, integers, locate
 
-_COLUMNS = (
+COLUMNS = (
     "row",
     "id_order",
     "digest",
@@ -27,17 +24,21 @@ _COLUMNS = (
 )
 
 
-def integers(listed: str | None) -> Ints:
-    """Parses a `group_concat`, which is several times faster than fetching as many rows."""
-    return np.fromstring(listed or "", np.int64, sep=",")
+class Lengths(NamedTuple):
+    """The averages of a memory's current entries, in terms."""
+
+    entry: float
+    passage: float  # together with its entry's head
 
 
 class Corpus:
     """Never changes, so that a search keeps the view of its own transaction."""
 
-    def __init__(self, seq: int, columns: Ints) -> None:
+    def __init__(self, seq: int, columns: Ints, lengths: Lengths | None = None) -> None:
+        """`lengths` are the whole memory's, if these are only some of its entries."""
         self.seq = seq
-        self._columns = columns
+        self.columns = columns
+        self._lengths = lengths
         self.rows: Ints = columns[0]  # ascending
         self.id_order: Ints = columns[1]
         self.digests: Ints = columns[2]
@@ -55,8 +56,10 @@ class Corpus:
         self.current_count = int(np.count_nonzero(self.current))
 
     @classmethod
-    def read(cls, db: sqlite3.Connection, earlier: "Corpus | None") -> "Corpus":
-        """The corpus as `db` sees it, reading only what changed since `earlier` if that is still known."""
+    def read(
+        cls, db: sqlite3.Connection, earlier: "Corpus | None", past: int = 0, lengths: Lengths | None = None
+    ) -> "Corpus":
+        """The entries past a row, as `db` sees them. Reads only what changed since `earlier`, if it can."""
         (seq,) = db.execute("SELECT coalesce(max(seq), 0) FROM search_changes").fetchone()
         if earlier and earlier.seq == seq:
             return earlier
@@ -66,20 +69,23 @@ class Corpus:
             ).fetchall()
             if len(changes) == seq - earlier.seq:
                 gone = earlier.slots(integers(",".join(removed for (removed,) in changes if removed)))
-                kept = np.delete(earlier._columns, gone, axis=1) if len(gone) else earlier._columns
-                return cls(seq, np.concatenate([kept, _rows_after(db, earlier.last_row)], axis=1))
-        return cls(seq, _rows_after(db, 0))
+                kept = np.delete(earlier.columns, gone, axis=1) if len(gone) else earlier.columns
+                added = _rows_after(db, max(earlier.last_row, past))
+                return cls(seq, np.concatenate([kept, added], axis=1), lengths)
+        return cls(seq, _rows_after(db, past), lengths)
+
+    @cached_property
+    def lengths(self) -> Lengths:
+        if self._lengths:
+            return self._lengths
+        entry = self.body_end[self.current].mean() if self.current_count else 1.0
+        terms = self.body_end + self.head_end * (self.passage_counts - 1)
+        passage = terms[self.current].sum() / max(self.passage_counts[self.current].sum(), 1)
+        return Lengths(max(float(entry), 1.0), max(float(passage), 1.0))
 
     @cached_property
     def relative_length(self) -> Scores:
-        average = self.body_end[self.current].mean() if self.current_count else 1.0
-        return self.body_end / max(average, 1.0)
-
-    @cached_property
-    def passage_length(self) -> float:
-        """The average, in terms, of a passage together with its entry's head."""
-        terms = self.body_end + self.head_end * (self.passage_counts - 1)
-        return max(1.0, terms[self.current].sum() / max(self.passage_counts[self.current].sum(), 1))
+        return self.body_end / self.lengths.entry
 
     @cached_property
     def term_count(self) -> int:
@@ -87,20 +93,17 @@ class Corpus:
 
     def locate(self, rows: Ints) -> tuple[Ints, Mask]:
         """Each row's slot, and whether the row is here at all."""
-        if not self.size:
-            return np.zeros_like(rows), np.zeros(len(rows), bool)
-        slots = np.minimum(self.rows.searchsorted(rows), self.size - 1)
-        return slots, self.rows[slots] == rows
+        return locate(self.rows, rows)
 
     def slots(self, rows: Ints) -> Ints:
         slots, present = self.locate(rows)
         return slots[present]
 
-    def mask(self, rows: Sequence[int] | None) -> Mask:
+    def mask(self, rows: Ints | None) -> Mask:
         if rows is None:
             return self.current
         mask = np.zeros(self.size, bool)
-        mask[self.slots(np.array(rows, np.int64))] = True
+        mask[self.slots(rows)] = True
         return mask
 
     def best(self, scores: Scores, allowed: Mask, count: int) -> Ints:
@@ -114,7 +117,7 @@ class Corpus:
 
 
 def _rows_after(db: sqlite3.Connection, row: int) -> Ints:
-    lists = ", ".join(f"group_concat({column})" for column in _COLUMNS)
+    lists = ", ".join(f"group_concat({column})" for column in COLUMNS)
     found = db.execute(f"SELECT {lists} FROM search_documents WHERE row > ?", (row,)).fetchone()
     columns = np.array([integers(listed) for listed in found])
     return np.ascontiguousarray(columns[:, np.argsort(columns[0], kind="stable")])

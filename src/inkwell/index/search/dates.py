@@ -9,7 +9,7 @@ from datetime import date
 import numpy as np
 
 from inkwell.domain.times import MONTHS
-from inkwell.index.search.corpus import Ints, Scores
+from inkwell.index.numbers import Ints, Scores
 
 _NAMES = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS)
 _DAY = r"[0-3]?\d(?=(?:st|nd|rd|th)?\b)"

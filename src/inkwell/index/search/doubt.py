@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Container, Iterator
 
+from inkwell.index.numbers import Mask
 from inkwell.index.search.analysis import is_unspaced, spelled_words, terms
-from inkwell.index.search.corpus import Mask
 from inkwell.index.search.meaning import Meaning
 from inkwell.index.search.query import Query, Term
 from inkwell.index.search.ranking import Weights

@@ -5,17 +5,20 @@ from collections import deque
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import cache, partial
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from inkwell.index.database import Database
-from inkwell.index.models import ModelLoader
+from inkwell.index.models import Embedder, ModelLoader
 from inkwell.index.models.vectors import Vectors, unit
+from inkwell.index.packs.shelf import MOST_UNPACKED, Shelf
 from inkwell.index.search import tables
 from inkwell.index.search.claims import Claims
-from inkwell.index.search.corpus import Scores
 from inkwell.index.search.duplicates import likely_duplicates
+from inkwell.index.search.large.likeness import LargeSubjects, around_draft
+from inkwell.index.search.large.snapshot import Large, LargeCaches
 from inkwell.index.search.matrix import VectorView
 from inkwell.index.search.neighbours import neighbours
 from inkwell.index.search.prose import plain
@@ -29,6 +32,7 @@ from inkwell.index.search.subjects import FindingsCache, Subjects
 
 _DRAFTS_KEPT = 8
 _FEW_WAITING = 20  # entries without vectors, which a moment will see to
+_BULK, _BULK_IF_STATIC = 500, 10_000  # entries that take longer to embed than a process takes to start
 
 
 class SearchIndex:
@@ -37,10 +41,12 @@ class SearchIndex:
     SCHEMA: ClassVar[Sequence[str]] = tables.SCHEMA
     FORMAT: ClassVar[int] = tables.FORMAT
 
-    def __init__(self, database: Database, models: ModelLoader) -> None:
+    def __init__(self, database: Database, shelf: Shelf, models: ModelLoader) -> None:
         self._database = database
+        self._shelf = shelf
         self._models = models
-        self._caches = Caches()
+        self._caches: Caches | None = None
+        self._former: Embedder | None = None  # whose pack of vectors may be fuller than the loaded model's
         self._findings = FindingsCache()
         self._claims = Claims()
         # By model and digest, for when they come to be stored.
@@ -64,12 +70,12 @@ class SearchIndex:
     ) -> Ranking:
         """Ranks them as one memory. `weights` replace the model's, for an ablation."""
         models = memories[0].tables._models
-        status, snapshots = models.status, [(index._snapshot(db), reach) for index, db, reach in memories]
+        status, had_model = models.status, bool(models.embedder)
+        snapshots = [(index._snapshot(db), reach) for index, db, reach in memories]
         ranking = search(snapshots, models.aside, query, limit, weights)
-        views = [snapshot.vectors for snapshot, _ in snapshots if snapshot.vectors]
-        if len(views) < len(snapshots):
+        if not had_model:
             return replace(ranking, degraded=status)
-        waiting, size = sum(len(view.missing) for view in views), sum(view.corpus.size for view in views)
+        waiting, size = sum(one.unembedded for one, _ in snapshots), sum(one.size for one, _ in snapshots)
         if waiting > max(_FEW_WAITING, size // 10):
             return replace(
                 ranking, degraded=f"{waiting} of {size} entries are found by keyword only, for now"
@@ -78,14 +84,15 @@ class SearchIndex:
 
     def neighbours(self, db: sqlite3.Connection, draft: Document) -> list[Neighbour]:
         """Current entries that are like the draft, best first."""
-        snapshot = self._snapshot(db)
-        if not (view := snapshot.vectors):
-            return neighbours(snapshot, draft, None)
-
-        def sameness() -> Scores:
-            return _trust(view, draft) * view.best(view.cosines(self._draft_vector(view, draft)))
-
-        return neighbours(snapshot, draft, self._models.aside.begin(view.embedder, sameness))
+        snapshot, begun = self._snapshot(db), None
+        if embedder := snapshot.embedder:
+            begun = cache(self._models.aside.begin(embedder, partial(self._draft_vector, embedder, draft)))
+        near = around_draft(snapshot, draft, begun) if isinstance(snapshot, Large) else snapshot
+        if not (view := near.vectors) or not (vector := begun):
+            return neighbours(near, draft, None)
+        return neighbours(
+            near, draft, lambda: _trust(view.embedder, draft) * view.best(view.cosines(vector()))
+        )
 
     def same_subject(
         self,
@@ -101,15 +108,20 @@ class SearchIndex:
         `home` is where the draft will be stored. It alone embeds the draft and keeps its vector.
         """
         snapshot = self._snapshot(db)
-        view = snapshot.vectors
-        vector = home._draft_vector(view, draft) if view and _trust(view, draft) else None
-        return Subjects(snapshot, hub_types, self._findings).of_draft(draft, hub_titles, vector, but)
+        embedder = snapshot.embedder
+        vector = home._draft_vector(embedder, draft) if embedder and _trust(embedder, draft) else None
+        return self._subjects(snapshot, hub_types).of_draft(draft, hub_titles, vector, but)
 
-    def subjects(self, db: sqlite3.Connection, hub_types: Collection[str]) -> Subjects:
-        return Subjects(self._snapshot(db), hub_types, self._findings)
+    def subjects(self, db: sqlite3.Connection, hub_types: Collection[str]) -> Subjects | LargeSubjects:
+        return self._subjects(self._snapshot(db), hub_types)
 
-    def _draft_vector(self, view: VectorView, draft: Document) -> Vectors:
-        embedder, opening = view.embedder, Source.of(draft).opening()
+    def _subjects(self, snapshot: Snapshot | Large, hub_types: Collection[str]) -> Subjects | LargeSubjects:
+        if isinstance(snapshot, Large):
+            return LargeSubjects(snapshot, hub_types, self._findings)
+        return Subjects(snapshot, hub_types, self._findings)
+
+    def _draft_vector(self, embedder: Embedder, draft: Document) -> Vectors:
+        opening = Source.of(draft).opening()
         key = embedder.identity, opening.digest()
         if not (stored := next((one[2] for one in list(self._drafts) if one[:2] == key), None)):
             (stored,) = embed(embedder, [opening])
@@ -120,17 +132,42 @@ class SearchIndex:
 
     def pending(self, db: sqlite3.Connection) -> int:
         """How many entries lack vectors for the loaded model."""
-        vectors = self._snapshot(db).wanted_vectors
-        return len(vectors.missing) if vectors else 0
+        if not (wanted := self._models.embedder):
+            return 0
+        snapshot = self._snapshot(db)
+        if isinstance(snapshot, Snapshot):
+            return len(snapshot.wanted_vectors.missing) if snapshot.wanted_vectors else snapshot.size
+        if snapshot.embedder is wanted:
+            return snapshot.unembedded
+        return max(0, snapshot.size - snapshot.pack.embedded_by(wanted.identity))
 
-    def embed_pending(self, most: int) -> int:
-        """Embeds entries of up to `most` passages in all, but at least one, newest first. Returns how many."""
+    def has_bulk_work(self, db: sqlite3.Connection, size: int) -> bool:
+        """A pack to write, or more to embed than `embed_pending` should. `size` is the number of entries."""
+        packed, wanted = self._shelf.seen_by(db), self._models.embedder
+        if packed.is_due if packed else size > self._shelf.exact_up_to:
+            return True
+        if not wanted:
+            return False
+        snapshot = self._snapshot(db)
+        if isinstance(snapshot, Large) and (snapshot.embedder is not wanted or snapshot.unembedded_in_pack):
+            return True
+        return _is_bulk(wanted, self.pending(db))
+
+    def embed_pending(self, most: int, *, unless_bulk: bool = False) -> int:
+        """Embeds entries of up to `most` passages in all, but at least one, newest first. Returns how many.
+
+        It leaves out those in a pack, which only a new pack could make findable.
+        """
         if not self._models.embedder:
             return 0
         with ExitStack() as claim:
-            with self._database.read() as db:
-                snapshot = self._snapshot(db)
-                if not (vectors := self._to_fill(snapshot, most)):
+            with self._database.read() as db, self._shelf.reading(db) as packed:
+                (size,) = db.execute("SELECT entries FROM totals").fetchone()
+                if not packed and size > self._most_vectors:
+                    return 0
+                snapshot = self._unpacked(db)
+                vectors = self._to_fill(snapshot, most)
+                if not vectors or (unless_bulk and _is_bulk(vectors.embedder, len(vectors.missing))):
                     return 0
                 embedder, digests, missing = vectors.embedder, snapshot.corpus.digests, vectors.missing[::-1]
                 drafted = {
@@ -167,17 +204,44 @@ class SearchIndex:
         embedded = snapshot.corpus.size - len(wanted.missing)
         for name, identity, count in tables.models_with_vectors(snapshot.db):
             fuller = identity != wanted.embedder.identity and count > embedded
-            if fuller and (former := self._models.former(name, identity)):
-                self._caches.bridge_with(former)
+            if fuller and (caches := self._caches) and (former := self._models.former(name, identity)):
+                caches.bridge_with(former)
                 return
 
-    def _snapshot(self, db: sqlite3.Connection) -> Snapshot:
-        return self._caches.snapshot(db, self._models.embedder)
+    def _unpacked(self, db: sqlite3.Connection) -> Snapshot:
+        snapshot, wanted = self._snapshot(db), self._models.embedder
+        if isinstance(snapshot, Snapshot):
+            return snapshot
+        if wanted and self._bridged_to != wanted.identity:
+            self._bridged_to, pack = wanted.identity, snapshot.pack
+            fullest = max(pack.vectors, key=pack.embedded_by, default=wanted.identity)
+            if pack.embedded_by(fullest) > pack.embedded_by(wanted.identity):
+                self._former = self._models.former(tables.name_of_model(db, fullest), fullest)
+        return snapshot.tail
+
+    def _snapshot(self, db: sqlite3.Connection) -> Snapshot | Large:
+        wanted, former = self._models.embedder, self._former
+        if not (packed := self._shelf.seen_by(db)):
+            caches = self._caches = self._caches or Caches(self._most_vectors)
+            return caches.snapshot(db, wanted)
+        self._caches, embedded_by = None, packed.pack.embedded_by
+        if not (wanted and former and embedded_by(former.identity) > embedded_by(wanted.identity)):
+            former = self._former = wanted  # in case that a better one is being downloaded
+        return packed.pack.part(LargeCaches).snapshot(db, packed, former)
+
+    @property
+    def _most_vectors(self) -> int:
+        """Of a memory with no pack. A larger one is searched by keyword until it has one."""
+        return max(self._shelf.exact_up_to, MOST_UNPACKED)
 
 
-def _trust(view: VectorView, draft: Document) -> float:
+def _is_bulk(embedder: Embedder, entries: int) -> bool:
+    return entries > (_BULK_IF_STATIC if embedder.lexicon else _BULK)
+
+
+def _trust(embedder: Embedder, draft: Document) -> float:
     """To a model, all texts in a language that it does not know look alike."""
-    return min(1.0, 1.5 * view.embedder.familiarity(f"{draft.title} {plain(draft.content[:400])}"))
+    return min(1.0, 1.5 * embedder.familiarity(f"{draft.title} {plain(draft.content[:400])}"))
 
 
 class Searched(NamedTuple):

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inkwell.index.search.corpus import Corpus, Ints, Mask, Scores
+from inkwell.index.numbers import Ints, Mask, Scores
+from inkwell.index.search.corpus import Corpus
 from inkwell.index.search.pool import Pool
 from inkwell.index.search.postings import OFFSET_BITS, OFFSET_MASK, TITLE_COUNTS, saturated
 from inkwell.index.search.query import Query, Term
@@ -50,7 +51,7 @@ def in_passages(corpus: Corpus, pool: Pool, query: Query) -> InPassages:
     head_end = corpus.head_end[slots]
     starts = np.where(pool.numbers, np.roll(pool.ends, 1), head_end[owners])
     lengths = pool.ends - starts
-    relative = (lengths + head_end[owners]) / corpus.passage_length
+    relative = (lengths + head_end[owners]) / corpus.lengths.passage
     origin = corpus.rows[slots] << OFFSET_BITS
     edges = [
         origin,

@@ -1,6 +1,7 @@
 """One model's passage vectors in one matrix, which only ever grows at its end."""
 
 import sqlite3
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,14 +9,15 @@ import numpy as np
 
 from inkwell.index.models import Embedder
 from inkwell.index.models.vectors import Vectors, inverse_lengths, quantize, unit
-from inkwell.index.search.corpus import Corpus, Ints, Scores
+from inkwell.index.numbers import Ints, Scores
+from inkwell.index.search.corpus import Corpus
 
 _BATCH = 2000
 _UNSEEN = -2
 _FEW_GONE = 200
 _CENTRE_SAMPLE = 400
 _CENTRE_PRIOR = 30  # a memory of few entries has no centre to speak of, so the model's own counts as many
-_NEAREST = 0.05
+LEAST_DISTANCE = 0.05
 _FEW_PROBES = 6
 _WORTH_COPYING = 4  # a part of the matrix that is this many times smaller than all of it
 
@@ -96,7 +98,7 @@ class VectorView:
         squares = 1 - 2 * steps * along[count:] + np.square(centres).sum(axis=1, keepdims=True)
         cosines: Vectors = along[:count]
         cosines -= (whole[:count] * centres[centre_of]).sum(axis=1, keepdims=True)
-        cosines /= np.sqrt(np.maximum(squares, _NEAREST**2))[centre_of]
+        cosines /= np.sqrt(np.maximum(squares, LEAST_DISTANCE**2))[centre_of]
         cosines *= inverse_lengths(whole[:count])[:, None]
         return cosines
 
@@ -148,32 +150,38 @@ class VectorView:
         if last and np.array_equal(last.vector, vector):
             known = last.inverse_distances[: len(self.matrix)]
         along = (self.matrix[len(known) :] @ whole) * self.inverse_lengths[len(known) :] * step
-        distances = np.sqrt(np.maximum(1 - 2 * along + np.square(vector).sum(), _NEAREST**2))
+        distances = np.sqrt(np.maximum(1 - 2 * along + np.square(vector).sum(), LEAST_DISTANCE**2))
         centre = _Centre(vector, np.concatenate([known, 1 / distances]))
         # Its own and the last one lent are kept apart, or each would push the other out.
         self.last_centre[self.lent_centre is not None] = centre
         return centre
 
     def _sample_mean(self) -> Vectors:
-        # Digests are as good as random, and the same in any rebuild.
-        digests = self.corpus.digests
-        sample = self.corpus.best(
-            digests.astype(np.float64), self.corpus.current & (self.texts >= 0), _CENTRE_SAMPLE
-        )
-        firsts = self._first_passages[sample]
-        rows = firsts + digests[sample] % (self.starts[self.texts[sample] + 1] - firsts)
+        counts = np.where(self.texts >= 0, self.starts[self.texts + 1] - self._first_passages, 0)
+        rows = centre_sample(self.corpus, self._first_passages, counts)
         total = (self.matrix[rows] * self.inverse_lengths[rows, None]).sum(axis=0)
-        mean: Vectors = (total + _CENTRE_PRIOR * self.embedder.calibration.centre) / (
-            len(rows) + _CENTRE_PRIOR
-        )
-        return mean
+        return centre_from(total, len(rows), self.embedder)
+
+
+def centre_sample(corpus: Corpus, firsts: Ints, counts: Ints) -> Ints:
+    """One passage each of some current entries. Digests are as good as random, and the same in any rebuild."""
+    digests = corpus.digests
+    sample = corpus.best(digests.astype(np.float64), corpus.current & (counts > 0), _CENTRE_SAMPLE)
+    return firsts[sample] + digests[sample] % counts[sample]
+
+
+def centre_from(total: Vectors, count: int, embedder: Embedder) -> Vectors:
+    mean: Vectors = (total + _CENTRE_PRIOR * embedder.calibration.centre) / (count + _CENTRE_PRIOR)
+    return mean
 
 
 class VectorMatrix:
     """Not thread-safe, though the views that it hands out are."""
 
-    def __init__(self, embedder: Embedder) -> None:
+    def __init__(self, embedder: Embedder, past: int = 0) -> None:
+        """With `past`, a pack's last row, it holds only the vectors of the entries after that."""
         self.embedder = embedder
+        self._past = past
         self._clear()
 
     def _clear(self) -> None:
@@ -194,7 +202,7 @@ class VectorMatrix:
         if len(self._texts) > 1.25 * max(corpus.size, self._texts_when_fresh) + _FEW_GONE:
             self._clear()  # to shed the texts that are gone
         try:
-            loaded = self._load(db, corpus) if seq > self._seq else []
+            loaded = [digest for stored in self._unread(db, seq) for digest in self._load(stored, corpus)]
         except BaseException:
             self._clear()  # or the entries of the part that did load would wait for their vectors forever
             raise
@@ -213,12 +221,24 @@ class VectorMatrix:
         )
         return self._view
 
-    def _load(self, db: sqlite3.Connection, corpus: Corpus) -> list[int]:
-        """Returns the digests that it added."""
-        stored = db.execute(
-            "SELECT digest, passages FROM search_vectors WHERE seq > ? AND +model = ?",
-            (self._seq, self.embedder.identity),
+    def _unread(self, db: sqlite3.Connection, seq: int) -> Iterator[sqlite3.Cursor]:
+        model = self.embedder.identity
+        arrived = "SELECT digest, passages FROM search_vectors v WHERE seq > ? AND +model = ?"
+        if not self._past:
+            if seq > self._seq:
+                yield db.execute(arrived, (self._seq, model))
+            return
+        if self._view and seq > self._seq and len(self._view.missing):
+            in_tail = "EXISTS (SELECT 1 FROM search_documents WHERE digest = v.digest AND row > ?)"
+            yield db.execute(f"{arrived} AND {in_tail}", (self._seq, model, self._past))
+        yield db.execute(
+            """SELECT d.digest, v.passages FROM search_documents d
+               CROSS JOIN search_vectors v ON v.digest = d.digest AND model = ? WHERE row > ?""",
+            (model, max(self._past, self._view.corpus.last_row if self._view else 0)),
         )
+
+    def _load(self, stored: sqlite3.Cursor, corpus: Corpus) -> list[int]:
+        """Returns the digests that it added."""
         width, loaded = self.embedder.width, []
         while batch := stored.fetchmany(_BATCH):
             new = {digest: passages for digest, passages in batch if digest not in self._texts}

@@ -1,13 +1,15 @@
 """What the model makes of a query."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import numpy as np
 
+from inkwell.index.models import Embedder
 from inkwell.index.models.aside import Aside
 from inkwell.index.models.vectors import Vectors
-from inkwell.index.search.corpus import Mask, Scores
+from inkwell.index.numbers import Mask, Scores
 from inkwell.index.search.matrix import VectorView
 from inkwell.index.search.pool import Pool
 from inkwell.index.search.prose import without_targets
@@ -15,6 +17,26 @@ from inkwell.index.search.query import Query
 from inkwell.index.search.snapshot import Snapshot
 
 _WORDS_COMPARED = 6000  # characters of an entry
+
+
+class Asked:
+    """The query's vector, which the model works out while the caller sees to the words."""
+
+    def __init__(self, models: Iterable[Embedder], text: str, aside: Aside) -> None:
+        # Memories differ in their model only while they change over to another.
+        trusts = {model: model.familiarity(text) for model in models}
+        self._begun = {
+            model: (cache(aside.begin(model, partial(model.ask, text))), trust)
+            for model, trust in trusts.items()
+            if trust
+        }
+
+    def of(self, model: Embedder | None) -> tuple[Vectors, float] | None:
+        """With the trust that the model deserves in this language, if it deserves any."""
+        if model not in self._begun:
+            return None
+        vector, trust = self._begun[model]
+        return vector(), trust
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,23 +51,18 @@ class Meaning:
     _allowance: Scores | None = None  # by slot
 
     @classmethod
-    def begin(cls, snapshots: Sequence[Snapshot], text: str, aside: Aside) -> Callable[[], list["Meaning"]]:
+    def of(cls, snapshots: Sequence[Snapshot], asked: Asked) -> list["Meaning"]:
         """One for each memory. All take their cosines from the centre of the largest, so that they compare."""
-        views = [snapshot.vectors for snapshot in snapshots]
-        largest = max(filter(None, views), key=lambda view: view.corpus.current_count, default=None)
-        # Memories differ in their model only while they change over to another.
-        trusts = {model: model.familiarity(text) for model in {view.embedder for view in views if view}}
-
-        def compare() -> list[Meaning]:
-            asked = {model: model.ask(text) for model, trust in trusts.items() if trust}
-            return [
-                cls._of(view.centred_as(largest), asked[view.embedder], trusts[view.embedder])
-                if view and largest and view.embedder in asked
-                else cls(np.zeros(snapshot.corpus.size), 0.0)
-                for snapshot, view in zip(snapshots, views, strict=True)
-            ]
-
-        return aside.begin(largest.embedder, compare) if largest and any(trusts.values()) else compare
+        embedded = (snapshot for snapshot in snapshots if snapshot.vectors)
+        largest = max(
+            embedded, key=lambda one: (one.whole or one).current_count, default=snapshots[0]
+        ).vectors
+        return [
+            cls._of(view.centred_as(largest), *probe)
+            if (view := snapshot.vectors) and largest and (probe := asked.of(view.embedder))
+            else cls(np.zeros(snapshot.corpus.size), 0.0)
+            for snapshot in snapshots
+        ]
 
     @classmethod
     def _of(cls, vectors: VectorView, asked: Vectors, trust: float) -> "Meaning":

@@ -1,19 +1,20 @@
 """Entries that are like a draft."""
 
+import sqlite3
 from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
 from rapidfuzz.distance import Indel
 
+from inkwell.index.numbers import Ints, Scores, integers
 from inkwell.index.search import tables
-from inkwell.index.search.corpus import Ints, Scores, integers
 from inkwell.index.search.function_words import FUNCTION_WORDS
 from inkwell.index.search.keywords import bm25
 from inkwell.index.search.likeness import Wording, fingerprint, overlap
 from inkwell.index.search.query import exactly
 from inkwell.index.search.records import Document, Neighbour
-from inkwell.index.search.snapshot import Snapshot, Text
+from inkwell.index.search.snapshot import Snapshot, Text, Words
 
 _CANDIDATES = 8  # from each way of finding them
 _TITLE_TERMS, _BODY_TERMS = 12, 24
@@ -32,9 +33,7 @@ def neighbours(
     """`by_meaning` gives each entry's sameness. The model is at work on it, so it is asked for last."""
     corpus, view, labels = snapshot.corpus, snapshot.vectors, tables.labels(snapshot.db)
     wording = Wording(draft.title, draft.content, labels)
-    telling = _telling(wording.title_terms, _TITLE_TERMS)
-    if not view or len(view.missing):
-        telling += _telling(wording.body_terms, _BODY_TERMS)
+    telling = telling_terms(wording, snapshot.whole or snapshot)
 
     def compared(slots: Ints) -> list[tuple[int, Text, Wording, float]]:
         return [
@@ -49,7 +48,7 @@ def neighbours(
         ]
 
     by_words = corpus.best(bm25(corpus, exactly(snapshot, telling)), corpus.current, _CANDIDATES)
-    by_words = np.union1d(by_words, _same_text(snapshot, draft))
+    by_words = np.union1d(by_words, corpus.slots(rows_of_same_text(snapshot.db, draft)))
     candidates = compared(by_words)
     sameness = by_meaning() if by_meaning else np.zeros(corpus.size)
     candidates += compared(np.setdiff1d(corpus.best(sameness, corpus.current, _CANDIDATES), by_words))
@@ -80,15 +79,21 @@ def _is_near(one: Wording, other: Wording, words: float, sameness: float) -> boo
     )
 
 
+def telling_terms(wording: Wording, memory: Words) -> list[str]:
+    """The text's words stand in for the vectors that the memory lacks."""
+    of_body = _telling(wording.body_terms, _BODY_TERMS) if memory.unembedded else []
+    return _telling(wording.title_terms, _TITLE_TERMS) + of_body
+
+
 def _telling(found: list[str], most: int) -> list[str]:
     return [term for term in dict.fromkeys(found) if term not in FUNCTION_WORDS][:most]
 
 
-def _same_text(snapshot: Snapshot, draft: Document) -> Ints:
-    (rows,) = snapshot.db.execute(
+def rows_of_same_text(db: sqlite3.Connection, draft: Document) -> Ints:
+    (rows,) = db.execute(
         """SELECT group_concat(row) FROM (
                SELECT row FROM search_documents WHERE fingerprint = ? AND fingerprint AND current
                ORDER BY hub_titles = ? DESC, id_order LIMIT ?)""",
         (fingerprint(draft.content), draft.hubs, _CANDIDATES),
     ).fetchone()
-    return snapshot.corpus.slots(integers(rows))
+    return integers(rows)

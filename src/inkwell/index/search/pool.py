@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from inkwell.index.search.corpus import Ints, Scores
+from inkwell.index.numbers import Ints, Scores
 
 
 @dataclass(frozen=True, slots=True)

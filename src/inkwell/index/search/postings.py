@@ -6,10 +6,12 @@ import threading
 from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
-from inkwell.index.search.corpus import Corpus, Ints, Scores, integers
+from inkwell.index.numbers import Ints, Scores, integers
+from inkwell.index.search.corpus import Corpus
 
 OFFSET_BITS = 24  # the largest file has fewer terms than this counts
 OFFSET_MASK = (1 << OFFSET_BITS) - 1
@@ -30,7 +32,10 @@ class Postings:
     slots: Ints  # the entries that have the term
     strength: Scores  # BM25's weight for how often each has it
     current_count: int
-    rarity: float  # IDF among current entries, so that old versions sway nothing
+
+
+class TermSource(Protocol):
+    def get(self, db: sqlite3.Connection, corpus: Corpus, term: str) -> Postings: ...
 
 
 class PostingsCache:
@@ -49,7 +54,7 @@ class PostingsCache:
             places = np.concatenate([known.places, _places_after(db, term, known.last_row)])
         else:
             places = _all_places(db, term)
-        postings = _resolve(corpus, term, places)
+        postings = resolve(corpus, term, places)
         self._keep(term, postings, budget=min(100_000 + corpus.term_count // 2, _MOST_PLACES))
         return postings
 
@@ -67,10 +72,11 @@ def as_if_in_heads(corpus: Corpus, postings: Postings, rows: Sequence[int]) -> P
     """With one more occurrence in each of these entries, where its tags are."""
     slots = corpus.slots(np.array(rows, np.int64))
     added = corpus.rows[slots] << OFFSET_BITS | np.maximum(corpus.head_end[slots] - 1, 0)
-    return _resolve(corpus, postings.term, np.union1d(postings.places, added))
+    return resolve(corpus, postings.term, np.union1d(postings.places, added))
 
 
 def rarity(count: int, among: int) -> float:
+    """IDF. Only current entries are counted, so that old versions sway nothing."""
     return math.log(1 + (among - count + 0.5) / (count + 0.5))
 
 
@@ -95,7 +101,7 @@ def _places_after(db: sqlite3.Connection, term: str, row: int) -> Ints:
     return np.array(places, np.int64)
 
 
-def _resolve(corpus: Corpus, term: str, places: Ints) -> Postings:
+def resolve(corpus: Corpus, term: str, places: Ints) -> Postings:
     slots, strength, count = places, np.zeros(0), 0
     if len(places):
         slots, present = corpus.locate(places >> OFFSET_BITS)
@@ -109,5 +115,4 @@ def _resolve(corpus: Corpus, term: str, places: Ints) -> Postings:
         slots = slots[firsts]
         strength = saturated(frequency, corpus.relative_length[slots])
         count = int(np.count_nonzero(corpus.current[slots]))
-    idf = rarity(count, corpus.current_count)
-    return Postings(term, corpus.seq, corpus.last_row, places, slots, strength, count, idf)
+    return Postings(term, corpus.seq, corpus.last_row, places, slots, strength, count)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 
-from inkwell.index.search.corpus import Scores
+from inkwell.index.numbers import Scores
 from inkwell.index.search.passages import Passage
 from inkwell.index.search.query import Query
 from inkwell.index.search.records import Excerpt, Hit

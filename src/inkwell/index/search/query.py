@@ -9,7 +9,7 @@ from typing import NamedTuple
 from inkwell.index.search.analysis import is_unspaced, spellings
 from inkwell.index.search.function_words import DEGREES, FUNCTION_WORDS
 from inkwell.index.search.postings import Postings, rarity
-from inkwell.index.search.snapshot import Snapshot
+from inkwell.index.search.snapshot import Snapshot, Words
 
 _FUNCTION_WORD = 0.3
 _CORRECTED = 0.8
@@ -42,89 +42,114 @@ class Query:
     pairs: list[tuple[int, int]]  # terms that follow each other
 
 
+class Choice(NamedTuple):
+    """A `Form` without its postings."""
+
+    term: str
+    worth: float
+    corrected: bool = False
+
+
+class Sought(NamedTuple):
+    """A `Term` without its postings."""
+
+    word: str
+    stem: str
+    share: float
+    choices: list[Choice]
+    telling: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """What is the same for all memories, so that their scores compare."""
+
+    terms: list[Sought]
+    pairs: list[tuple[int, int]]
+
+    def query(self, snapshot: Snapshot) -> Query:
+        def forms(choices: list[Choice]) -> list[Form]:
+            return [Form(snapshot.postings(term), worth, corrected) for term, worth, corrected in choices]
+
+        terms = [Term(one.word, one.stem, one.share, forms(one.choices), one.telling) for one in self.terms]
+        return Query(terms, self.pairs)
+
+
 class _Word(NamedTuple):
     """A term in all the memories."""
 
     term: str
-    postings: list[Postings]
     is_held: bool
     current_count: int
     rarity: float
 
 
-class _Choice(NamedTuple):
-    word: _Word
-    worth: float
-    corrected: bool = False
-
-
-def parse(snapshots: Sequence[Snapshot], text: str) -> list[Query]:
-    """One for each memory. They differ only in their postings, so their scores compare."""
+def parse(memories: Sequence[Words], text: str) -> Plan:
     sequence = spellings(text)
     words = dict(reversed(sequence))
-    found = {term: _word(snapshots, term) for term in dict(sequence)}
+    found = {term: _word(memories, term) for term in dict(sequence)}
     if len(found) > _MOST_TERMS:
         rarest = sorted(found, key=lambda term: found[term].current_count or math.inf)[:_MOST_TERMS]
         found = {term: found[term] for term in rarest}
     degrees = {right for (left, _), (right, _) in pairwise(sequence) if left == "how"} & DEGREES
     telling = found.keys() - FUNCTION_WORDS - degrees
-    weighed = [_weigh(snapshots, word, term in telling) for term, word in found.items()]
+    weighed = [_weigh(memories, word, term in telling) for term, word in found.items()]
     total = sum(weight for weight, _ in weighed)
-
-    def terms_in(memory: int) -> list[Term]:
-        return [
-            Term(
-                "" if is_unspaced(term) else words[term],
-                term,
-                weight / total,
-                [Form(word.postings[memory], worth / total, corrected) for word, worth, corrected in choices],
-                term in telling,
-            )
-            for term, (weight, choices) in zip(found, weighed, strict=True)
-        ]
-
+    terms = [
+        Sought(
+            "" if is_unspaced(term) else words[term],
+            term,
+            weight / total,
+            [Choice(form, worth / total, corrected) for form, worth, corrected in choices],
+            term in telling,
+        )
+        for term, (weight, choices) in zip(found, weighed, strict=True)
+    ]
     numbers = {term: number for number, term in enumerate(found)}
     pairs = {
         (numbers[left], numbers[right])
         for (left, _), (right, _) in pairwise(sequence)
         if left in numbers and right in numbers
     }
-    return [Query(terms_in(memory), sorted(pairs)) for memory in range(len(snapshots))]
+    return Plan(terms, sorted(pairs))
+
+
+def plan_exactly(memory: Words, terms: Iterable[str]) -> Plan:
+    """These terms and no other forms of them."""
+    found = [_word([memory], term) for term in dict.fromkeys(terms)]
+    total = sum(word.rarity for word in found)
+    shares = [(word.term, word.rarity / total) for word in found]
+    return Plan([Sought("", term, share, [Choice(term, share)]) for term, share in shares], [])
 
 
 def exactly(snapshot: Snapshot, terms: Iterable[str]) -> Query:
-    """These terms and no other forms of them."""
-    found = [snapshot.postings(term) for term in dict.fromkeys(terms)]
-    total = sum(postings.rarity for postings in found)
-    return Query(
-        [Term("", each.term, each.rarity / total, [Form(each, each.rarity / total)]) for each in found], []
-    )
+    return plan_exactly(snapshot.whole or snapshot, terms).query(snapshot)
 
 
-def _word(snapshots: Sequence[Snapshot], term: str) -> _Word:
-    postings = [snapshot.postings(term) for snapshot in snapshots]
-    count = sum(each.current_count for each in postings)
-    size = sum(snapshot.corpus.current_count for snapshot in snapshots)
-    return _Word(term, postings, any(len(each.slots) for each in postings), count, rarity(count, size))
+def _word(memories: Sequence[Words], term: str) -> _Word:
+    tallies = [memory.tally(term) for memory in memories]
+    count = sum(tally.current_count for tally in tallies)
+    size = sum(memory.current_count for memory in memories)
+    return _Word(term, any(tally.is_held for tally in tallies), count, rarity(count, size))
 
 
-def _weigh(snapshots: Sequence[Snapshot], word: _Word, telling: bool) -> tuple[float, list[_Choice]]:
+def _weigh(memories: Sequence[Words], word: _Word, telling: bool) -> tuple[float, list[Choice]]:
     if not telling:
         weight = word.rarity * _FUNCTION_WORD
-        return weight, [_Choice(word, weight)]
-    vocabularies = [snapshot.vocabulary() for snapshot in snapshots]
-    main = _Choice(word, word.rarity)
+        return weight, [Choice(word.term, weight)]
+    vocabularies = [vocabulary for memory in memories for vocabulary in memory.vocabularies()]
+    main = Choice(word.term, word.rarity)
     if not word.is_held:
         near = {pair for vocabulary in vocabularies for pair in vocabulary.respellings(word.term)}
         if known := [
-            (slips, other) for slips, term in near if (other := _word(snapshots, term)).current_count
+            (slips, other) for slips, term in near if (other := _word(memories, term)).current_count
         ]:
             _, word = min(known, key=lambda one: (one[0], -one[1].current_count, one[1].term))
-            main = _Choice(word, word.rarity * _CORRECTED, corrected=True)
+            main = Choice(word.term, word.rarity * _CORRECTED, corrected=True)
     closest = sorted({pair for vocabulary in vocabularies for pair in vocabulary.relatives(word.term)})
-    relatives = (other for _, term in closest if (other := _word(snapshots, term)).is_held)
+    relatives = (other for _, term in closest if (other := _word(memories, term)).is_held)
     choices = [
-        _Choice(other, min(other.rarity, word.rarity) * _RELATIVE, main.corrected)
+        Choice(other.term, min(other.rarity, word.rarity) * _RELATIVE, main.corrected)
         for other in islice(relatives, _MOST_RELATIVES)
     ]
     return word.rarity, [main, *choices]

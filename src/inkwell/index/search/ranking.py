@@ -9,13 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from inkwell.index.models import Embedder
-from inkwell.index.search.corpus import Corpus, Ints, Mask, Scores
+from inkwell.index.numbers import Ints, Mask, Scores
+from inkwell.index.search.corpus import Corpus
 from inkwell.index.search.keywords import in_passages, proximity
 from inkwell.index.search.meaning import Meaning
 from inkwell.index.search.pool import Pool
 from inkwell.index.search.query import Query
 
-_BY_BOTH, _BY_WORDS = 30, 10  # entries of the pool
+BY_BOTH, BY_WORDS = 30, 10  # entries of the pool
 _LEAST_MEANING = 0.35  # below this, an entry that shares no word with the query is noise
 _WORDS_IN_PASSAGE = 1.3  # beside its meaning, in choosing among an entry's passages
 _CRUMB, _CRUMB_PENALTY = 12, 0.25  # terms; a status or a date looks like the title, and answers nothing
@@ -74,15 +75,20 @@ def retrieve(memories: Sequence[Signals], weights: Weights) -> list[Retrieved]:
         _prospects(one, mask, any_likely, weights) for one, mask in zip(memories, likely, strict=True)
     ]
     # The words of a long entry, or of one that awaits its vectors, show their worth only at a closer look.
-    by_both = _best(memories, prospects, _BY_BOTH)
-    by_words = _best(memories, [one.words for one in memories], _BY_WORDS)
+    by_both = _best(memories, prospects, BY_BOTH)
+    by_words = _best(memories, [one.words for one in memories], BY_WORDS)
     return list(map(Retrieved, map(np.union1d, by_both, by_words), prospects))
 
 
+def promise(words: Scores, meaning: Scores, timely: Scores, weights: Weights) -> Scores:
+    """A guess at the score that a closer look would give."""
+    total = weights.meaning * meaning + (weights.words + weights.window) * words**2
+    return total + (weights.date * timely + weights.synonyms / 2 * np.minimum(words, 1))
+
+
 def _prospects(signals: Signals, likely: Mask, any_likely: bool, weights: Weights) -> Scores:
-    words, meaning = signals.words, signals.meaning
-    prospects = weights.meaning * meaning.of_entries + (weights.words + weights.window) * words**2
-    prospects += weights.date * signals.timely + weights.synonyms / 2 * np.minimum(words, 1)
+    meaning = signals.meaning
+    prospects = promise(signals.words, meaning.of_entries, signals.timely, weights)
     least = _LEAST_MEANING * meaning.trust
     if any_likely or meaning.of_memory <= least:  # where all are on the query's subject, none stands out
         return prospects * likely

@@ -1,24 +1,26 @@
 """One search of one or several memories: retrieve, score, present.
 
-The stages run no SQL; what each needs is read here, before it.
+Of a large memory they see only a shortlist. The stages run no SQL; what each needs is read here, before it.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import accumulate
 
 import numpy as np
 
 from inkwell.index.models.aside import Aside
+from inkwell.index.numbers import Mask, Scores
 from inkwell.index.search import dates, standings, tables
 from inkwell.index.search.analysis import terms
-from inkwell.index.search.corpus import Mask, Scores
 from inkwell.index.search.doubt import is_convincing, lacking_terms, unmatched
 from inkwell.index.search.keywords import bm25
-from inkwell.index.search.meaning import Meaning
+from inkwell.index.search.large.shortlist import shortlist
+from inkwell.index.search.large.snapshot import Large
+from inkwell.index.search.meaning import Asked, Meaning
 from inkwell.index.search.pool import Pool
 from inkwell.index.search.presenting import LEADING, Found, present
-from inkwell.index.search.query import Query, parse
+from inkwell.index.search.query import Plan, Query, parse
 from inkwell.index.search.ranking import Retrieved, Signals, Weights, retrieve, score, weights_for
 from inkwell.index.search.reach import Reach
 from inkwell.index.search.records import Ranking
@@ -39,8 +41,8 @@ class _Part:
     lacking: set[str]
 
     @classmethod
-    def of(cls, snapshot: Snapshot, reach: Reach, query: Query, periods: list[dates.Period]) -> "_Part":
-        corpus = snapshot.corpus
+    def of(cls, snapshot: Snapshot, reach: Reach, plan: Plan, periods: list[dates.Period]) -> "_Part":
+        corpus, query = snapshot.corpus, plan.query(snapshot)
         allowed, timely = reach.mask(corpus), dates.nearness(periods, corpus.days)
         # A schema's labels are in the entries, and a date in their valid_at, though neither is among their terms.
         dated = [period.written for period in periods if timely[allowed].any()]
@@ -58,14 +60,25 @@ class _Part:
 
 
 def search(
-    memories: Sequence[tuple[Snapshot, Reach]], aside: Aside, text: str, limit: int, weights: Weights | None
+    memories: Sequence[tuple[Snapshot | Large, Reach]],
+    aside: Aside,
+    text: str,
+    limit: int,
+    weights: Weights | None,
 ) -> Ranking:
-    snapshots = [replace(snapshot, lent=reach.in_hubs_titled) for snapshot, reach in memories]
-    find_meanings = Meaning.begin(snapshots, text, aside)
-    weights = weights or weights_for(next((one.vectors.embedder for one in snapshots if one.vectors), None))
-    queries, periods = parse(snapshots, text), dates.periods_in(text)
-    parts = [_Part.of(*memory, query, periods) for memory, query in zip(memories, queries, strict=True)]
-    signals = list(map(_Part.signals, parts, find_meanings()))
+    wholes = [memory.lending(reach.in_hubs_titled) for memory, reach in memories]
+    models = dict.fromkeys(whole.embedder for whole in wholes if whole.embedder)
+    asked, weights = Asked(models, text, aside), weights or weights_for(next(iter(models), None))
+    plan, periods, parts = parse(wholes, text), dates.periods_in(text), []
+    for whole, (_, reach) in zip(wholes, memories, strict=True):
+        if isinstance(whole, Large):
+            parts.append(
+                _Part.of(*shortlist(whole, reach, plan, periods, asked, weights, limit), plan, periods)
+            )
+        else:
+            parts.append(_Part.of(whole, reach, plan, periods))
+    queries = [part.query for part in parts]
+    signals = list(map(_Part.signals, parts, Meaning.of([part.snapshot for part in parts], asked)))
 
     retrieved = retrieve(signals, weights)
     each = range(len(parts))

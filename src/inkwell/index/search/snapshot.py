@@ -4,15 +4,17 @@ import json
 import sqlite3
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Protocol
 
 from inkwell.index.models import Embedder
-from inkwell.index.search.corpus import Corpus, Ints, integers
+from inkwell.index.numbers import Ints, integers
+from inkwell.index.search.corpus import Corpus, Lengths
 from inkwell.index.search.matrix import VectorMatrix, VectorView
 from inkwell.index.search.passages import Passage
-from inkwell.index.search.postings import Postings, PostingsCache, as_if_in_heads
-from inkwell.index.search.vocabulary import Vocabulary
+from inkwell.index.search.postings import Postings, PostingsCache, TermSource, as_if_in_heads
+from inkwell.index.search.stream import TermStream
+from inkwell.index.search.vocabulary import Vocabulary, WordList
 
 
 class Text(NamedTuple):
@@ -33,12 +35,33 @@ class Text(NamedTuple):
         )
 
 
+class Tally(NamedTuple):
+    is_held: bool  # by any version
+    current_count: int
+
+
+class Words(Protocol):
+    """What choosing and weighing terms needs to know of a whole memory."""
+
+    @property
+    def current_count(self) -> int: ...
+
+    @property
+    def unembedded(self) -> int: ...
+
+    def tally(self, term: str) -> Tally: ...
+
+    def vocabularies(self) -> list[Vocabulary]: ...
+
+
 class Caches:
     """Thread-safe. Filled only from what readers see, never from a write that may yet roll back."""
 
-    def __init__(self) -> None:
-        self.postings = PostingsCache()
-        self.vocabulary = Vocabulary()
+    def __init__(self, most_vectors: int, past: int = 0, lengths: Lengths | None = None) -> None:
+        """With `past`, a pack's last row, they hold only its tail. `lengths` are then the pack's."""
+        self._most_vectors, self._past, self._lengths = most_vectors, past, lengths
+        self._terms: TermSource = TermStream() if past else PostingsCache()
+        self._words = WordList(past)
         self._lock = threading.Lock()
         self._corpus: Corpus | None = None
         self._matrix: VectorMatrix | None = None
@@ -47,21 +70,23 @@ class Caches:
 
     def snapshot(self, db: sqlite3.Connection, embedder: Embedder | None) -> "Snapshot":
         with self._lock:
-            corpus = Corpus.read(db, self._corpus)
+            corpus = Corpus.read(db, self._corpus, self._past, self._lengths)
             if not self._corpus or corpus.seq > self._corpus.seq:
                 self._corpus = corpus
-            if embedder and (not self._matrix or self._matrix.embedder is not embedder):
-                self._former, self._matrix = self._matrix, VectorMatrix(embedder)
+            if corpus.size > self._most_vectors:
+                self._former = self._matrix = None
+            elif embedder and (not self._matrix or self._matrix.embedder is not embedder):
+                self._former, self._matrix = self._matrix, VectorMatrix(embedder, self._past)
             wanted = self._matrix.view(db, corpus) if self._matrix else None
             former = self._former.view(db, corpus) if self._former else None
             if wanted and former and len(former.missing) < len(wanted.missing):
-                return Snapshot(db, corpus, former, wanted, self)
+                return Snapshot(db, corpus, former, wanted, self._terms, self._words)
             self._former = None
-            return Snapshot(db, corpus, wanted, wanted, self)
+            return Snapshot(db, corpus, wanted, wanted, self._terms, self._words)
 
     def bridge_with(self, former: Embedder) -> None:
         with self._lock:
-            self._former = VectorMatrix(former)
+            self._former = VectorMatrix(former, self._past)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,17 +95,45 @@ class Snapshot:
     corpus: Corpus
     vectors: VectorView | None
     wanted_vectors: VectorView | None  # the same, except while the memory changes model
-    caches: Caches
+    terms: TermSource
+    words: WordList
     lent: Callable[[str], Sequence[int]] | None = None  # the rows that count as having a term; see Reach
+    whole: Words | None = None  # the memory, if this is only a shortlist of its entries
+    _postings: dict[str, Postings] = field(default_factory=dict, init=False)
 
     def postings(self, term: str) -> Postings:
-        postings = self.caches.postings.get(self.db, self.corpus, term)
-        rows = self.lent(term) if self.lent else ()
-        return as_if_in_heads(self.corpus, postings, rows) if rows else postings
+        if term not in self._postings:
+            postings = self.terms.get(self.db, self.corpus, term)
+            rows = self.lent(term) if self.lent else ()
+            self._postings[term] = as_if_in_heads(self.corpus, postings, rows) if rows else postings
+        return self._postings[term]
 
-    def vocabulary(self) -> Vocabulary:
-        self.caches.vocabulary.catch_up(self.db, self.corpus)
-        return self.caches.vocabulary
+    def lending(self, lent: Callable[[str], Sequence[int]] | None) -> "Snapshot":
+        return replace(self, lent=lent)
+
+    @property
+    def embedder(self) -> Embedder | None:
+        return self.vectors.embedder if self.vectors else None
+
+    @property
+    def size(self) -> int:
+        return self.corpus.size
+
+    @property
+    def unembedded(self) -> int:
+        return len(self.vectors.missing) if self.vectors else self.size
+
+    @property
+    def current_count(self) -> int:
+        return self.corpus.current_count
+
+    def tally(self, term: str) -> Tally:
+        postings = self.postings(term)
+        return Tally(bool(len(postings.slots)), postings.current_count)
+
+    def vocabularies(self) -> list[Vocabulary]:
+        self.words.catch_up(self.db, self.corpus)
+        return [Vocabulary(self.words.starting)]
 
     def passage_ends(self, slots: Ints) -> list[Ints]:
         """For each entry, the count of terms at which each of its passages ends."""

@@ -13,7 +13,7 @@ from inkwell.index.search.passages import SHORT, cut
 from inkwell.index.search.prose import without_targets
 from inkwell.index.search.records import Document
 
-_MOST_EMBEDDED = 256  # passages of one entry; the rest are found by their words alone
+MOST_EMBEDDED = 256  # passages of one entry; the rest are found by their words alone
 _QUESTIONS_SHARE = 0.6
 
 
@@ -42,7 +42,7 @@ class Source(NamedTuple):
 
     def texts(self) -> list[str]:
         texts = []
-        for start, end, section in cut(self.content)[:_MOST_EMBEDDED]:
+        for start, end, section in cut(self.content)[:MOST_EMBEDDED]:
             under = f"{section}. " * (section not in self.heading)
             texts.append(
                 f"{self.heading}. {under}{' '.join(without_targets(self.content[start:end]).split())}"

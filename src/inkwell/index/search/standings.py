@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkwell.index.search.corpus import Ints, Scores
+from inkwell.index.numbers import Ints, Scores
 from inkwell.index.search.ranking import Retrieved, Scored, Signals
 
 _HEARSAY = 0.9  # of two equal matches, the entry that says it now goes first

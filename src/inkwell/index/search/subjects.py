@@ -4,7 +4,7 @@ No cosine says that by itself: one memory's entries are all alike, and another's
 when it stands out from the next nearest, in meaning and in words. docs/benchmarks.md has the figures.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -13,6 +13,7 @@ import numpy as np
 
 from inkwell.domain.versions import ALWAYS
 from inkwell.index.models.vectors import Vectors
+from inkwell.index.numbers import Mask
 from inkwell.index.search import tables
 from inkwell.index.search.circles import (
     NEAREST,
@@ -22,7 +23,6 @@ from inkwell.index.search.circles import (
     nearest_to_draft,
     nearest_to_entries,
 )
-from inkwell.index.search.corpus import Mask
 from inkwell.index.search.keywords import bm25
 from inkwell.index.search.query import exactly
 from inkwell.index.search.records import Document
@@ -55,6 +55,14 @@ class _Findings:
     any_dated: bool
     centres: dict[int, Vectors] = field(default_factory=dict)
     later: dict[int, Sequence[int]] = field(default_factory=dict)  # by row
+
+    def later_of(
+        self, rows: Collection[int], find: Callable[[list[int]], Mapping[int, Sequence[int]]]
+    ) -> dict[int, Sequence[int]]:
+        if unknown := [row for row in rows if row not in self.later]:
+            found = find(unknown)
+            self.later.update({row: found.get(row, ()) for row in unknown})
+        return {row: self.later[row] for row in rows if self.later[row]}
 
 
 class FindingsCache:
@@ -104,13 +112,7 @@ class Subjects:
 
     def later(self, rows: Collection[int]) -> dict[int, Sequence[int]]:
         """For those of the entries that have any: those on their subject, dated no earlier, the likeliest first."""
-        if not self._known.any_dated:
-            return {}
-        known = self._known.later
-        if unknown := [row for row in rows if row not in known]:
-            found = self._find_later(unknown)
-            known.update({row: found.get(row, ()) for row in unknown})
-        return {row: known[row] for row in rows if known[row]}
+        return self._known.later_of(rows, self._find_later) if self._known.any_dated else {}
 
     def around(self, rows: Iterable[int]) -> set[int]:
         """The entries that `later` might give one of these for."""
@@ -151,8 +153,7 @@ class Subjects:
         return found
 
     def _by_words(self, topic: Topic, hubs: int, compared: Mask) -> _Candidates:
-        sought = [*sorted(topic.leading), *sorted(topic.others)][:_TERMS_SOUGHT]
-        scores = bm25(self._corpus, exactly(self._snapshot, sought))
+        scores = bm25(self._corpus, exactly(self._snapshot, sought_terms(topic)))
         circle = compared & in_circle(self._corpus.hubs, np.array([hubs]))[0]
         slots = self._corpus.best(scores, circle, NEAREST).tolist()
         return _Candidates(slots, [0.0] * len(slots), _WORDS_ALONE)
@@ -173,6 +174,10 @@ class Subjects:
 
     def _rows(self, slots: Iterable[int]) -> list[int]:
         return [self._corpus.rows.item(slot) for slot in slots]
+
+
+def sought_terms(topic: Topic) -> list[str]:
+    return [*sorted(topic.leading), *sorted(topic.others)][:_TERMS_SOUGHT]
 
 
 def _by_meaning(nearest: Nearest) -> _Candidates:

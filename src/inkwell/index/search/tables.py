@@ -16,7 +16,7 @@ from inkwell.index.search.sources import Source, short_hash
 from inkwell.index.search.topics import Topic
 
 # Raise this whenever the tables, the analysis or the embedded text change.
-FORMAT = 8
+FORMAT = 9
 
 SCHEMA = (
     # An entry's terms run: title and other names; tags, hubs, questions and details, which end its head; each passage.
@@ -142,7 +142,8 @@ def store_vectors(db: sqlite3.Connection, model: Embedder, passages: dict[int, b
         [(digest, model.identity, vectors) for digest, vectors in passages.items()],
     ).rowcount
     (seq,) = db.execute("SELECT coalesce(max(seq), 0) FROM search_vectors").fetchone()
-    if seq % _VECTORS_PER_SWEEP < stored:
+    # Counting takes longer as they grow, so it is done less often.
+    if seq % max(_VECTORS_PER_SWEEP, 1 << seq.bit_length() >> 4) < stored:
         counts = (
             "SELECT (SELECT count(*) FROM search_vectors) > 1.25 * (SELECT count(*) FROM search_documents)"
         )
@@ -156,6 +157,10 @@ def models_with_vectors(db: sqlite3.Connection) -> list[tuple[str, str, int]]:
         """SELECT name, model, count(*) FROM search_vectors JOIN search_models USING (model)
            GROUP BY model ORDER BY 3 DESC"""
     ).fetchall()
+
+
+def name_of_model(db: sqlite3.Connection, identity: str) -> str:
+    return str(db.execute("SELECT name FROM search_models WHERE model = ?", (identity,)).fetchone()[0])
 
 
 def _drop_unused_vectors(db: sqlite3.Connection) -> None:

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
@@ -17,29 +17,10 @@ _LAST_CHARACTER = chr(0x10FFFF)
 
 
 class Vocabulary:
-    """Thread-safe. It may still list a word whose entries are gone, so callers check the postings."""
+    """It may still list a word whose entries are gone, so callers check the postings."""
 
-    def __init__(self) -> None:
-        self._words: list[str] = []
-        self._last_row = 0
-        self._room = 0  # for more words; then all are read anew, which drops those whose entries are gone
-        self._lock = threading.Lock()
-
-    def catch_up(self, db: sqlite3.Connection, corpus: Corpus) -> None:
-        with self._lock:
-            if corpus.last_row <= self._last_row:
-                return
-            if self._room > 0 and corpus.last_row - self._last_row <= MOST_ROWS_TO_CATCH_UP:
-                added = db.execute("SELECT terms FROM search_terms WHERE rowid > ?", (self._last_row,))
-                new = {word for (text,) in added for word in _words(text.split()) if not self._has(word)}
-                if new:
-                    self._words = sorted([*self._words, *new])
-                    self._room -= len(new)
-            else:
-                (listed,) = db.execute("SELECT group_concat(term, ' ') FROM search_vocabulary").fetchone()
-                self._words = sorted(_words((listed or "").split()))
-                self._room = len(self._words) // 4 + 1000
-            self._last_row = corpus.last_row
+    def __init__(self, starting: Callable[[str], list[str]]) -> None:
+        self._starting = starting
 
     def respellings(self, term: str) -> list[tuple[int, str]]:
         """Words a slip or two away, each with its distance. Few slips hit a word's first letter."""
@@ -63,7 +44,36 @@ class Vocabulary:
                 found.append((longer + shorter - 2 * shared, word))
         return found
 
-    def _starting(self, prefix: str) -> list[str]:
+
+class WordList:
+    """Thread-safe. The words of the entries past a row."""
+
+    def __init__(self, past: int = 0) -> None:
+        self._words: list[str] = []
+        self._is_of_all = not past
+        self._last_row = past
+        self._room = 0  # for more words; then all are read anew, which drops those whose entries are gone
+        self._lock = threading.Lock()
+
+    def catch_up(self, db: sqlite3.Connection, corpus: Corpus) -> None:
+        with self._lock:
+            if corpus.last_row <= self._last_row:
+                return
+            if self._is_of_all and (
+                self._room <= 0 or corpus.last_row - self._last_row > MOST_ROWS_TO_CATCH_UP
+            ):
+                (listed,) = db.execute("SELECT group_concat(term, ' ') FROM search_vocabulary").fetchone()
+                self._words = sorted(words_among((listed or "").split()))
+                self._room = len(self._words) // 4 + 1000
+            else:
+                added = db.execute("SELECT terms FROM search_terms WHERE rowid > ?", (self._last_row,))
+                terms = {term for (text,) in added for term in text.split()}
+                if new := [word for word in words_among(terms) if not self._has(word)]:
+                    self._words = sorted([*self._words, *new])
+                    self._room -= len(new)
+            self._last_row = corpus.last_row
+
+    def starting(self, prefix: str) -> list[str]:
         words = self._words
         return words[bisect_left(words, prefix) : bisect_left(words, prefix + _LAST_CHARACTER)]
 
@@ -72,7 +82,7 @@ class Vocabulary:
         return self._words[place : place + 1] == [word]
 
 
-def _words(terms: Iterable[str]) -> list[str]:
+def words_among(terms: Iterable[str]) -> list[str]:
     return [term for term in terms if len(term) >= _SHORTEST - 1 and _is_word(term)]
 
 
