@@ -155,10 +155,8 @@ def test_search_gives_the_same_answers(both, scanned):
     agreed = Counter(essence(exact) == essence(packed) for exact, packed in replies)
     assert agreed[True] >= scanned * len(replies), agreed
     assert all(exact["unmatched"] == packed["unmatched"] for exact, packed in replies)
-    for only in filters[1:3]:
-        assert (
-            set() < set(both[1].found("the release of a database", limit=100, **only)) <= both[0].ids(**only)
-        )
+    hits = both[1].search("the release of a database", limit=100, tags=["red"], part_of=["south"])["results"]
+    assert len(hits) > 20 and all("red" in hit["tags"] and hit["hubs"] == ["south"] for hit in hits)
 
 
 def test_an_old_version_leads_to_its_successor_in_the_pack_and_in_the_tail(both):
