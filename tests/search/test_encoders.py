@@ -47,6 +47,13 @@ def test_the_8_bit_graphs_give_the_makers_vectors(default_model, bert):
     assert agreement(bert, BERT) > 0.98
 
 
+def test_a_text_gets_the_same_vector_on_any_number_of_threads(bert, monkeypatch):
+    monkeypatch.setenv("TOKENIZERS_PARALLELISM", "false")  # which a loader for bulk work changes
+    together = bert.embed(TEXTS)
+    assert np.array_equal([bert.embed([text])[0] for text in TEXTS], together)
+    assert np.array_equal(ModelLoader(BERT, bulk=True).wait().embed(TEXTS), together)
+
+
 @pytest.mark.parametrize("name", [DEFAULT_MODEL, BERT])
 def test_a_model_that_8_bits_would_distort_runs_exactly(name, default_model, bert, monkeypatch, tmp_path):
     monkeypatch.setenv("HF_ASSETS_CACHE", str(tmp_path))

@@ -1,10 +1,13 @@
 """Sentence encoders, which read a text's words in their context."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 
 from inkwell.index.models.calibration import PROBES, calibrate
+from inkwell.index.models.cores import usable_cores
 from inkwell.index.models.files import ModelFiles
 from inkwell.index.models.lexicon import Lexicon
 from inkwell.index.models.networks import ConvertedGraph, PublishedGraph
@@ -18,7 +21,8 @@ _MOST_TOKENS = 256
 class Encoder:
     lexicon: Lexicon | None = None
 
-    def __init__(self, name: str, files: ModelFiles) -> None:
+    def __init__(self, name: str, files: ModelFiles, *, bulk: bool = False) -> None:
+        self._side_by_side = ThreadPoolExecutor(usable_cores(), "inkwell-encoder") if bulk else None
         self.name = name
         self.identity = files.identity()
         most = min(_MOST_TOKENS, files.settings.get("max_position_embeddings", 512) - 2)
@@ -27,7 +31,7 @@ class Encoder:
         self._network = (
             PublishedGraph(files)
             if files.weights.suffix == ".onnx"
-            else ConvertedGraph(files, self.identity, self._tokens.ids(PROBES))
+            else ConvertedGraph(files, self.identity, self._tokens.ids(PROBES), bulk=bulk)
         )
         prompts = files.settings.get("prompts") or {}
         self._query_prompt: str = prompts.get("query") or ""
@@ -38,7 +42,10 @@ class Encoder:
     def embed(self, passages: Sequence[str]) -> Vectors:
         # One at a time: a quantized model scales by the whole batch, so company would change a vector.
         batch = self._tokens.ids([self._passage_prompt + passage for passage in passages])
-        return np.array([self._network(ids) for ids in batch], np.float32).reshape(-1, self.width)
+        each = self._side_by_side.map if self._side_by_side else map
+        # A lone passage is a draft, whose writer waits.
+        vectors = each(partial(self._network, urgent=len(batch) == 1), batch)
+        return np.array(list(vectors), np.float32).reshape(-1, self.width)
 
     def ask(self, query: str) -> Vectors:
         return self._network(self._tokens.ids([self._query_prompt + query])[0])

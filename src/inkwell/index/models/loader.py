@@ -1,6 +1,7 @@
 """Loading the first usable model of a list, in the background."""
 
 import logging
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,7 +23,11 @@ _MEGABYTE = 1_000_000
 class ModelLoader:
     """One a process, shared by all its memories."""
 
-    def __init__(self, names: str) -> None:
+    def __init__(self, names: str, *, bulk: bool = False) -> None:
+        """`bulk` is for a process that does nothing but embed, and may take every core for it."""
+        self._bulk = bulk
+        if bulk:
+            os.environ["TOKENIZERS_PARALLELISM"] = "true"
         listed = [name.strip() for name in names.split(",")]
         self._names = [name for name in listed if name and name.lower() != "none"]
         self._embedder: Embedder | None = None
@@ -57,7 +62,7 @@ class ModelLoader:
         with self._loading_former, _logging_failure(name):
             embedder = self._former.get(identity)
             if not embedder and (files := local_files(name)) and files.identity() == identity:
-                embedder = self._former[identity] = _open(name, files)
+                embedder = self._former[identity] = _open(name, files, self._bulk)
             return embedder
         return None
 
@@ -68,12 +73,12 @@ class ModelLoader:
             for name in self._names:
                 with _logging_failure(name):
                     if files := local_files(name):
-                        self._use(_open(name, files))
+                        self._use(_open(name, files, self._bulk))
                         break
                     absent.append(name)
             for name in absent:
                 with _logging_failure(name):
-                    self._use(_open(name, self._download(name)))
+                    self._use(_open(name, self._download(name), self._bulk))
                     break
             if not self._names:
                 log.info("Keyword search only: %s", self._status)
@@ -112,11 +117,11 @@ def _logging_failure(name: str) -> Iterator[None]:
         log.warning("Could not load the model %s: %s", name, excerpt(str(error), 200))
 
 
-def _open(name: str, files: ModelFiles) -> Embedder:
+def _open(name: str, files: ModelFiles, bulk: bool) -> Embedder:
     if files.is_static:
         from inkwell.index.models.static import StaticEmbedder
 
         return StaticEmbedder(name, files)
     from inkwell.index.models.encoder import Encoder
 
-    return Encoder(name, files)
+    return Encoder(name, files, bulk=bulk)

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
+from inkwell.index.models.cores import usable_cores
 from inkwell.index.models.files import ModelFiles, UnusableModel, converted_folder
 from inkwell.index.models.tensors import Rows, Tensor, read_tensors
 from inkwell.index.models.vectors import Vectors, unit
@@ -17,6 +18,7 @@ from inkwell.index.models.vectors import Vectors, unit
 log = logging.getLogger(__name__)
 
 _GRAPH_FORMAT = 1  # raise it whenever bert_graph builds something else
+_MOST_BYTES_HELD_TWICE = 32 * 1024**2
 _FAMILY_PREFIX = re.compile(r"^(?:bert|roberta)\.")
 _OLD_NAMES = {"gamma": "weight", "beta": "bias"}
 
@@ -29,7 +31,7 @@ class PublishedGraph:
         self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
         self._first_token_only = bool(files.settings.get("pooling_mode_cls_token"))
 
-    def __call__(self, ids: list[int]) -> Vectors:
+    def __call__(self, ids: list[int], urgent: bool = False) -> Vectors:
         tokens = np.array([ids], np.int64)
         known = {
             "input_ids": tokens,
@@ -43,17 +45,23 @@ class PublishedGraph:
 
 
 class ConvertedGraph:
-    def __init__(self, files: ModelFiles, identity: str, probes: list[list[int]]) -> None:
+    def __init__(self, files: ModelFiles, identity: str, probes: list[list[int]], *, bulk: bool) -> None:
         self._table = token_table(bert_tensors(files.weights))
         cached = converted_folder() / f"{identity}-{_GRAPH_FORMAT}.onnx"
+        graph: Path | bytes = cached
         try:
-            self._session = open_session(cached)
+            self._session, size = open_session(cached), cached.stat().st_size
         except Exception:  # absent or damaged; onnxruntime's errors share no narrower class
             log.info("Converting the model's weights into %s", cached)
-            self._session = open_session(_convert(files, probes, cached))
+            graph = _convert(files, probes, cached)
+            self._session, size = open_session(graph), len(graph)
+        # Two threads give the same vector sooner, but for a third more work. A session's number of them is fixed.
+        worth_two = not bulk and size <= _MOST_BYTES_HELD_TWICE and usable_cores() > 1
+        self._urgent_session = open_session(graph, threads=2) if worth_two else self._session
 
-    def __call__(self, ids: list[int]) -> Vectors:
-        return unit(self._session.run(None, {"tokens": self._table[ids]})[0])
+    def __call__(self, ids: list[int], urgent: bool = False) -> Vectors:
+        session = self._urgent_session if urgent else self._session
+        return unit(session.run(None, {"tokens": self._table[ids]})[0])
 
 
 def bert_tensors(weights: Path) -> dict[str, Tensor]:
@@ -71,10 +79,12 @@ def token_table(tensors: dict[str, Tensor]) -> Rows:
     return Rows(table)
 
 
-def open_session(graph: Path | bytes) -> onnxruntime.InferenceSession:
+def open_session(graph: Path | bytes, threads: int = 1) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # requests run side by side instead
+    options.intra_op_num_threads = threads
+    # A thread that spins while it waits would take a core from other requests.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
