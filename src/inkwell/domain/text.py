@@ -29,7 +29,8 @@ def clean(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return clean(" ".join(text.split()))
+    line = " ".join(text.split())
+    return line if line.isprintable() else clean(line)
 
 
 def body(text: str) -> str:

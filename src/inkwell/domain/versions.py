@@ -14,13 +14,14 @@ from inkwell.domain.times import iso
 ALWAYS = -(2**62)
 NEVER = 2**62
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
 
 Succession = tuple[str, str]  # (older id, newer id)
 _Times = tuple[int, int]  # (valid, recorded)
 
 
 def micros(instant: datetime | None, absent: int = ALWAYS) -> int:
-    return absent if instant is None else (instant - _EPOCH) // timedelta(microseconds=1)
+    return absent if instant is None else (instant - _EPOCH) // _MICROSECOND
 
 
 def iso_of(microseconds: int) -> str | None:
@@ -34,6 +35,8 @@ def start_times(entry: Entry) -> _Times:
 
 def successions(entry: Entry) -> list[Succession]:
     """Either file's word is enough to retire the older version."""
+    if not (entry.supersedes or entry.superseded_by or entry.version_chain or entry.version_links):
+        return []
     pairs = [(entry.supersedes, entry.id), (entry.id, entry.superseded_by), *noted_successions(entry)]
     return [(older, newer) for older, newer in dict.fromkeys(pairs) if older and newer and older != newer]
 

@@ -97,8 +97,8 @@ class Catalog:
     def every_entry(self) -> Iterator[Stored]:
         return self._stored("1")
 
-    def entries_after(self, row: int) -> Iterator[Stored]:
-        return self._stored(f"row > {row:d} ORDER BY row")
+    def entries_in(self, rows: Iterable[int]) -> Iterator[Stored]:
+        return self._stored(f"row IN {ANY_OF} ORDER BY row", as_json(rows))
 
     def ids_starting(self, start: str, most: int) -> list[str]:
         query = "SELECT id FROM entries WHERE id >= ?1 AND id < ?1 || '~' LIMIT ?2"
@@ -315,9 +315,17 @@ class Catalog:
     def size(self) -> Size:
         return Size(*self.db.execute("SELECT entries, bytes FROM totals").fetchone())
 
-    def stamps(self) -> dict[str, int]:
+    def expected(self) -> int | None:
+        """None once the index is whole. Until then, about how many entries it will have; 0 if that is unknown."""
+        expected: int | None = self.db.execute("SELECT expected FROM totals").fetchone()[0]
+        return expected
+
+    def stamps(self) -> Iterator[tuple[str, int]]:
         found = self.db.execute("SELECT path, stamp FROM files")
-        return {path if type(path) is str else os.fsdecode(path): stamp for path, stamp in found}
+        return ((path if type(path) is str else os.fsdecode(path), stamp) for path, stamp in found)
+
+    def files_after(self, path: str, most: int) -> list[FileRecord]:
+        return list(self._files(f"path > ? ORDER BY path LIMIT {most:d}", path_column(path)))
 
     def file(self, path: str) -> FileRecord | None:
         return next(self._files("path = ?", path_column(path)), None)

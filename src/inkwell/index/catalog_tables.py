@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
+from itertools import compress
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from inkwell.domain.entry import Entry, Properties
@@ -12,9 +14,10 @@ from inkwell.domain.links import CONTRADICTS
 from inkwell.domain.times import iso
 from inkwell.domain.versions import ALWAYS, NEVER
 
-FORMAT = 5
+FORMAT = 6
 ENDING = f"expires < {NEVER}"  # as the index on it has it
 DISPUTING = f"'{CONTRADICTS}' IN (edge, lower(links.type))"
+COUNTED = "SELECT (SELECT count(*) FROM entries), coalesce(sum(bytes), 0) FROM files WHERE +id IS NOT NULL"
 
 SCHEMA = (
     # Every file seen, also those that are no entry or lost to another with their id.
@@ -25,8 +28,9 @@ SCHEMA = (
     ) WITHOUT ROWID""",
     "CREATE INDEX files_by_id ON files (id)",
     "CREATE INDEX files_with_problems ON files (problem) WHERE problem IS NOT NULL",
-    "CREATE TABLE totals (entries INTEGER NOT NULL, bytes INTEGER NOT NULL)",
-    "INSERT INTO totals VALUES (0, 0)",
+    # `expected` is set while the index has only a part of the files: to their number, or 0 if that is unknown.
+    "CREATE TABLE totals (entries INTEGER NOT NULL, bytes INTEGER NOT NULL, expected INTEGER)",
+    "INSERT INTO totals VALUES (0, 0, NULL)",
     # What search has seen of a row never changes: a changed entry gets a new, higher one.
     # The INTEGER times are microseconds; see domain/versions.py. `current` is about the chain, whatever `expires` says.
     # `other_fields` holds the entry's remaining fields as JSON.
@@ -83,6 +87,8 @@ ORDERS = {
     "recorded": "known_from DESC, title_key, id",
 }
 _OTHER_FIELDS = [field.name for field in fields(Entry) if field.name not in STORED_COLUMNS.split(", ")]
+_other_values = attrgetter(*_OTHER_FIELDS)
+_as_object = json.JSONEncoder(default=iso, check_circular=False).encode
 ANY_OF = "(SELECT value FROM json_each(?))"  # takes `as_json(values)`, so no list is too long to bind
 
 
@@ -124,8 +130,8 @@ class FileRecord:
 
 
 def other_fields(entry: Entry) -> str:
-    values = {name: value for name in _OTHER_FIELDS if (value := getattr(entry, name))}
-    return json.dumps(values, default=iso) if values else ""
+    values = _other_values(entry)
+    return _as_object(dict(compress(zip(_OTHER_FIELDS, values, strict=True), values))) if any(values) else ""
 
 
 def stored_from(columns: Sequence[Any]) -> Stored:

@@ -13,6 +13,8 @@ from inkwell.index.packs.file import remove_packs
 APPLICATION_ID = 0x494E4B57  # "INKW"
 _IDLE_CONNECTIONS = 4  # one for each of a busy team's readers, as a new one costs more than a search
 _BUSY_SECONDS = 120
+_LONG_LOG_BYTES = 256 * 1024 * 1024
+_READERS_MILLISECONDS = 1000
 # What SQLite says of SQL that it does not know. No state of the file causes these.
 _BEYOND_THIS_SQLITE = ("syntax error", "no such function", "no such module")
 
@@ -85,9 +87,19 @@ class Database:
     def check(self) -> None:
         """Look for damage in pages that no query has met yet."""
         with self.read() as db:
-            verdict = db.execute("PRAGMA quick_check(1)").fetchone()[0]
+            verdict = db.execute("PRAGMA integrity_check(1)").fetchone()[0]
         if verdict != "ok":
             raise IndexDamaged("it failed SQLite's check")
+
+    def shorten_log(self) -> None:
+        """After a bulk write. While readers overlap without a break, the WAL would only ever grow."""
+        if sqlite.size(f"{self.path}-wal") > _LONG_LOG_BYTES:
+            with self._connection() as db:
+                db.execute(f"PRAGMA busy_timeout = {_READERS_MILLISECONDS}")
+                try:
+                    db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                finally:
+                    db.execute(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
 
     def erase_free_pages(self) -> None:
         """Leave no deleted bytes in the file or its WAL."""

@@ -1,7 +1,7 @@
 """An entry as search takes it in, with all that names it: aliases, its file, and the values of its properties."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from inkwell.domain.entry import ALIAS_KEYS, aliases_in
 from inkwell.domain.ids import UUID_PATTERN
@@ -42,6 +42,10 @@ def document_of(stored: Stored, hubs: Iterable[HubLabel]) -> Document:
     )
 
 
+def labels_among(known: Mapping[str, HubLabel], ids: Iterable[str]) -> list[HubLabel]:
+    return [known.get(id_) or (id_, None) for id_ in ids]
+
+
 def hub_titles(hubs: Iterable[HubLabel]) -> tuple[str, ...]:
     """Each hub once."""
     return tuple(title for title in dict(hubs).values() if title)
@@ -50,7 +54,10 @@ def hub_titles(hubs: Iterable[HubLabel]) -> tuple[str, ...]:
 def _names_and_details(stored: Stored) -> tuple[list[str], list[str]]:
     """Names count as much as the title, details as much as a tag."""
     names = aliases_in(stored.properties)
-    details, paths = [stored.entry.type, stored.entry.resource], [stored.path]
+    details, paths = (
+        [stored.entry.type, stored.entry.resource],
+        [stored.path] * (stored.path != f"{stored.entry.id}.md"),
+    )
     for key, value in stored.properties.items():
         values = [value] if isinstance(value, str) else value
         if key == SOURCE_PATH:

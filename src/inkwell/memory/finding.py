@@ -86,10 +86,11 @@ def search(readings: list[Reading], request: SearchRequest, wanted: list[str]) -
         "confidence": "high" if confident else "low",
         "unmatched": [] if is_a_name else ranking.unmatched,
     }
-    if not results and not any(reading.catalog.size().entries for reading in readings):
+    if not results and not any(reading.gap or reading.catalog.size().entries for reading in readings):
         reply["next"] = first_steps(schema)
     opened = {reading.space.name for reading in readings}
     gaps = [f"the space {name} cannot be read just now" for name in wanted if name not in opened]
+    gaps += [f"in {one.space.name}, " * (len(wanted) > 1) + one.gap for one in readings if one.gap]
     if degraded := "; ".join(filter(None, [*gaps, ranking.degraded])):
         reply["degraded"] = degraded
     if cut_to_fit(reply, [results]):

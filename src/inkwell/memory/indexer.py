@@ -2,92 +2,120 @@
 
 import time
 from collections.abc import Collection
-from contextlib import AbstractContextManager, suppress
+from contextlib import closing, nullcontext, suppress
+from typing import NamedTuple
 
 from inkwell.domain.errors import InkwellError
-from inkwell.index.activity import Progress
-from inkwell.index.catalog import Catalog
+from inkwell.index.activity import Progress, no_progress
 from inkwell.index.index import Index
-from inkwell.memory.reconcile import index_paths, loses_an_entry, stale_paths
+from inkwell.memory.comparing import Stale, sifted, stale_among, stale_by_stamp, with_other_bytes
+from inkwell.memory.examining import loses_an_entry
+from inkwell.memory.filling import fill
+from inkwell.memory.folder_job import FolderJob, Lock
+from inkwell.memory.reconcile import index_paths
 from inkwell.store.entry_files import EntryFiles
 from inkwell.store.schema_file import SchemaFile
 
+LARGE = 10_000  # entries. Above this, a memory is built and checked in the background
+_ONE_TRANSACTION = 512  # files
 # An editor that saves by rename, or empties the file first, is done within this.
 _SAVE_SECONDS = 0.3
 
 
-class Indexer:
-    """Except in `reconcile`, the caller holds the write lock."""
+class Checked(NamedTuple):
+    changed: bool
+    seconds: float  # what a scan that finds nothing takes; 0 if that is unknown
 
+
+class Indexer:
     def __init__(self, files: EntryFiles, schema_file: SchemaFile) -> None:
         self._files = files
         self._schema_file = schema_file
-        self._last_row_when_built: int | None = None
 
-    def fill(self, index: Index, paths: Collection[str], progress: Progress) -> None:
-        """Read these files into a new index."""
-        index_paths(index, self._files, paths, labels=self._labels(), progress=progress)
+    def is_large(self, index: Index) -> bool:
         with index.reading() as catalog:
-            self._last_row_when_built = catalog.last_row()
+            return catalog.size().entries > LARGE or catalog.expected() is not None
 
-    def forget_build(self) -> None:
-        self._last_row_when_built = None
+    def has_many_files(self, beyond: int = 0) -> bool:
+        return self._files.more_than(LARGE + beyond)
+
+    def job(self, index: Index, lock: Lock = nullcontext, progress: Progress = no_progress) -> FolderJob:
+        """Without a `lock`, the caller holds the write lock."""
+        return FolderJob(index, self._files, lock, progress, apart=self.is_large(index))
 
     def refresh(self, index: Index, among: Collection[str] | None) -> None:
-        """Index what has changed."""
-        with index.reading() as catalog:
-            stale = stale_paths(catalog, self._files, index.pace, among)
-            relabel = self._new_labels(index, catalog)
-        if stale or relabel is not None:
-            index_paths(index, self._files, stale, labels=relabel)
+        """Index all that has changed. The caller holds the write lock."""
+        with closing(self.job(index)) as job:
+            self._take_in(job, self._stale(job, among))
 
-    def reconcile(
-        self,
-        index: Index,
-        lock: AbstractContextManager[None],
-        among: Collection[str] | None,
-        *,
-        by_content: bool = False,
-        patient: bool = False,
-    ) -> list[str]:
-        """Index what has changed, and return its paths. The lock is taken only if something has."""
-        with index.reading() as catalog:
-            stale = stale_paths(catalog, self._files, index.pace, among, by_content=by_content)
-            mid_save = patient and any(loses_an_entry(catalog, self._files, path) for path in stale)
-            relabel = self._new_labels(index, catalog)
+    def reconcile(self, job: FolderJob, among: Collection[str] | None, *, patient: bool = False) -> list[str]:
+        """Index what has changed, and return its paths. The lock is taken only if something has.
+
+        If a scan finds very many new files, or the index has only a part anyway, they are left to `complete`.
+        """
+        stale = self._stale(job, among)
+        with job.index.reading() as catalog:
+            mid_save = patient and any(loses_an_entry(catalog, self._files, path) for path in stale.known)
+            is_partial = catalog.expected() is not None
         if mid_save:
             time.sleep(_SAVE_SECONDS)
-            return self.reconcile(index, lock, None)
-        if stale or relabel is not None:
-            with lock:
-                index_paths(index, self._files, stale, labels=self._labels())
-        return stale
+            return self.reconcile(job, among if job.apart else None)
+        if among is None and (is_partial or len(stale.new) > LARGE):
+            self.expect(job, len(stale.new))
+            stale = Stale([], stale.known)
+        self._take_in(job, stale)
+        return stale.paths
 
-    def rebuild(self, index: Index, progress: Progress, *, waited_for_it: bool) -> None:
-        """Derive the index again from every file, in one transaction, so that readers see old or new."""
+    def complete(self, job: FolderJob) -> Checked:
+        """Make the index whole, however much it lacks."""
+        started = time.monotonic()
+        stale = self._stale(job, None)
+        seconds = time.monotonic() - started
+        with job.index.reading() as catalog:
+            is_partial = catalog.expected() is not None or len(stale.new) > LARGE
+        if is_partial:
+            self.expect(job, len(stale.new))
+        self._take_in(job, stale)
+        if is_partial:
+            with job.turn(), job.index.updating() as update:
+                update.expect(None)
+        return Checked(any(stale), seconds)
+
+    def expect(self, job: FolderJob, more: int | None) -> None:
+        """Mark the index as having only a part of the files."""
+        with job.turn(), job.index.updating() as update:
+            update.expect(0 if more is None else update.catalog.size().entries + more)
+
+    def reread(self, job: FolderJob) -> None:
+        """Compare the files that the index knows by their bytes."""
+        for paths in sifted(job, with_other_bytes):
+            self._take_in(job, Stale([], paths))
+
+    def _stale(self, job: FolderJob, among: Collection[str] | None) -> Stale:
+        if among is None:
+            return job.ask(stale_by_stamp)
+        with job.index.reading() as catalog:
+            return stale_among(catalog, self._files, among)
+
+    def _take_in(self, job: FolderJob, stale: Stale) -> None:
+        index, labels = job.index, self._labels()
         with index.reading() as catalog:
-            just_built = catalog.last_row() == self._last_row_when_built
-            if just_built and waited_for_it:  # that build has read every file for this call
-                self.forget_build()
-                self.refresh(index, None)
-                return
-            scan = self._files.scan()
-            # Starting from nothing would drop the entries in a folder that cannot be listed just now.
-            anew = not just_built and not scan.unreadable_folders
-            paths = (
-                sorted(scan.stamps)
-                if anew
-                else stale_paths(catalog, self._files, index.pace, by_content=True)
-            )
-        self.forget_build()
-        index_paths(index, self._files, paths, labels=self._labels(), anew=anew, progress=progress)
+            relabel = labels is not None and labels != index.search.labels(catalog.db)
+            is_empty = not catalog.size().entries
+        in_batches = len(stale.new) + len(stale.known) > _ONE_TRANSACTION or (is_empty and not stale.known)
+        if relabel or (any(stale) and not in_batches):
+            with job.turn():
+                index_paths(index, self._files, () if in_batches else stale.paths, labels=self._labels())
+        if in_batches and any(stale):
+            # The new ones first, so that an entry whose file was renamed is there throughout.
+            fill(job, stale.new)
+            for start in range(0, len(stale.known), _ONE_TRANSACTION):
+                job.progress("Reading changed files", start, len(stale.known))
+                with job.turn():
+                    index_paths(index, self._files, stale.known[start : start + _ONE_TRANSACTION])
 
     def _labels(self) -> set[str] | None:
         """None while schema.json is broken, which the calls that need it report."""
         with suppress(InkwellError):
             return self._schema_file.load().labels
         return None
-
-    def _new_labels(self, index: Index, catalog: Catalog) -> set[str] | None:
-        labels = self._labels()
-        return None if labels == index.search.labels(catalog.db) else labels

@@ -5,7 +5,9 @@ import os
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,11 +16,15 @@ from inkwell.domain.wording import plain
 from inkwell.index.activity import Activities, Progress, no_progress
 from inkwell.index.catalog import Catalog
 from inkwell.index.database import IndexDamaged, remove_index
+from inkwell.index.helper import Helper
 from inkwell.index.index import Index
 from inkwell.index.models import ModelLoader
 from inkwell.index.pace import Pace
+from inkwell.memory import rebuilding
+from inkwell.memory.folder_checks import FolderChecks
+from inkwell.memory.folder_job import FolderJob, Lock, closed
 from inkwell.memory.index_places import Home, Spare
-from inkwell.memory.indexer import Indexer
+from inkwell.memory.indexer import Checked, Indexer
 from inkwell.store.coordinator import Coordinator
 from inkwell.store.durable import temporary_files
 from inkwell.store.entry_files import EntryFiles
@@ -30,6 +36,11 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _AWAY_SECONDS = 30  # between two tries of a read to leave the spare index
+WAIT_SECONDS = 30  # of a server's call that needs the whole index. Clients give up after about a minute
+
+
+class NotWhole(Exception):
+    """Found once the write lock was held. Let go of it, wait, and start over."""
 
 
 class LiveIndex:
@@ -43,6 +54,7 @@ class LiveIndex:
         coordinator: Coordinator,
         reserve: Reserve,
         exact_up_to: int,
+        serving: Callable[[], bool],
     ) -> None:
         self.home = Home(path, files.root.parent)
         self.activities = Activities(path.parent)
@@ -56,6 +68,9 @@ class LiveIndex:
         self.models = models
         self.pace = pace
         self.coordinator = coordinator
+        self.serving = serving
+        self._checks: dict[Index, FolderChecks] = {}
+        self._last_row_when_built: int | None = None
         self._index: Index | None = None
         self._opening = threading.Lock()  # taken before the write lock, never after
         self._closed = False
@@ -83,6 +98,21 @@ class LiveIndex:
                 pass
         return index.reading()
 
+    def gap(self, index: Index, catalog: Catalog) -> str:
+        """Why a snapshot may lack entries, or "" if it has them all."""
+        return self._checks_of(index).gap(catalog)
+
+    def wait_until_whole(
+        self, index: Index, seconds: float | None = WAIT_SECONDS, progress: Progress = no_progress
+    ) -> None:
+        """A server raises Unavailable after that long. A command waits for as long as it takes."""
+        try:
+            self._checks_of(index).wait(seconds if self.serving() else None, progress)
+        except Unavailable:
+            if index.database.replaced:
+                raise IndexDamaged("it was replaced") from None
+            raise
+
     @contextmanager
     def exclusive(self) -> Iterator[None]:
         # Taking the lock would make a deleted team's folder again.
@@ -101,10 +131,15 @@ class LiveIndex:
         with self.exclusive():
             if index.database.replaced:
                 raise IndexDamaged("it was replaced")
-            unindexed = self.coordinator.unindexed()
-            if unindexed is None or unindexed:
+            unindexed, must_erase = self.coordinator.unindexed(), self.coordinator.must_erase()
+            if unindexed:
                 self.indexer.refresh(index, unindexed)
-            if self.coordinator.must_erase():
+            elif unindexed is None:
+                if self.coordinator.is_new() and not must_erase and self.indexer.is_large(index):
+                    self._checks_of(index).owe()
+                else:
+                    self._reconcile(index, None, nullcontext)
+            if must_erase:
                 index.erase_removed_text()
             self.coordinator.indexed()
             yield
@@ -130,6 +165,9 @@ class LiveIndex:
         """Hold the write lock for a change to the entries."""
         if self._is_home(index):
             with self.locked(index):
+                with index.reading() as catalog:
+                    if self.gap(index, catalog):
+                        raise NotWhole
                 yield
         elif erases:
             # Deleting the index erases its text too, and needs no space.
@@ -142,32 +180,72 @@ class LiveIndex:
             raise StorageError(self._why_away)
 
     def reconcile(
-        self,
-        index: Index,
-        among: Collection[str] | None = None,
-        *,
-        by_content: bool = False,
-        patient: bool = False,
+        self, index: Index, among: Collection[str] | None = None, *, patient: bool = False
     ) -> list[str]:
-        return self.indexer.reconcile(
-            index, self.locked(index), among, by_content=by_content, patient=patient
-        )
+        """Without `among`, the index is whole afterwards."""
+        if among is None:
+            self.wait_until_whole(index)
+        paths = self._reconcile(index, among, partial(self.locked, index), patient=patient)
+        if among is None:
+            self.wait_until_whole(index)
+        return paths
+
+    def patrol(self, index: Index, since: float, *, by_events: bool) -> Future[Checked]:
+        """The watcher's scan. For a large memory it is only begun, and one begun after `since` counts for it."""
+        if self.indexer.is_large(index):
+            return self._checks_of(index).watch(since, by_events=by_events)
+        started, done = time.thread_time(), Future[Checked]()
+        changed = bool(self._reconcile(index, None, partial(self.locked, index), patient=True))
+        # What indexing took says nothing about the next scan.
+        done.set_result(Checked(changed, 0 if changed else time.thread_time() - started))
+        return done
+
+    def check_soon(self, index: Index) -> None:
+        self._checks_of(index).ask(time.time())
+
+    def reread(self, index: Index, progress: Progress) -> None:
+        self.reconcile(index)
+        with self.activities.running(progress) as report, closing(self._job(index, report)) as job:
+            self.indexer.reread(job)
 
     def rebuild(self, progress: Progress) -> None:
         found_open = self._index
 
         def run(index: Index) -> None:
-            index.database.check()
-            with self.locked(index):
-                self.indexer.rebuild(index, progress, waited_for_it=index is not found_open)
+            with index.reading() as catalog:
+                is_partial = catalog.expected() is not None
+                just_built = catalog.last_row() == self._last_row_when_built
+            self.wait_until_whole(index, None, progress)
+            self._last_row_when_built = None
+            if is_partial or (
+                just_built and index is not found_open
+            ):  # that build reads every file for this call
+                self.reconcile(index)
+                return
+            with self.activities.running(progress) as report, closing(self._job(index, report)) as job:
+                rebuilding.check_pages(job)
+                self._reconcile(index, None, partial(self.locked, index))
+                self.wait_until_whole(index, None, progress)
+                if just_built:
+                    self.indexer.reread(job)
+                else:
+                    rebuilding.derive_again(job)
 
         self.use(run, progress)
 
     def sweep(self) -> None:
         """Remove the temporary files of killed writers. The lock is taken only if there are any."""
         folder = self.files.root.parent
+        if not os.access(folder, os.W_OK):
+            return
         try:
-            if os.access(folder, os.W_OK) and (found := temporary_files(folder)):
+            with closing(Helper()) as helper:
+                found = (
+                    helper.call(temporary_files, folder)
+                    if self._has_many_files()
+                    else temporary_files(folder)
+                )
+            if found:
                 with self.exclusive():
                     for path in found:
                         path.unlink(missing_ok=True)
@@ -189,23 +267,24 @@ class LiveIndex:
             return index
         with self._opening:
             if self._closed:
-                raise Unavailable("This memory has just been closed. Try again.")
+                raise closed()
             if self._index and self._index is not damaged and not self._index.database.replaced:
                 return self._index  # another thread got here first
             self._drop()
-            self.sweep()
+            if not (self.serving() and self._has_many_files()):  # which the caretaker sweeps
+                self.sweep()
             self._index = self._open_anywhere(damaged, progress)
             return self._index
 
     def _open_anywhere(self, damaged: Index | None, progress: Progress) -> Index:
         if not self._spare:
             try:
-                return self._open_at_home(damaged, progress)
+                return self._started(self._open_at_home(damaged, progress), progress)
             except StorageError as error:
                 self.files.check_present()  # which no other place would cure
                 self._leave_home(error.message)
         assert self._spare
-        return self._build(self._spare.renew(), progress)
+        return self._started(self._build(self._spare.renew(), progress), progress)
 
     def _open_at_home(self, damaged: Index | None, progress: Progress) -> Index:
         self.home.require_writable()
@@ -233,7 +312,7 @@ class LiveIndex:
             if self._spare:
                 self.home.require_writable()
                 self.home.require_room_for(self._spare)
-                index = self._open_at_home(None, no_progress)
+                index = self._started(self._open_at_home(None, no_progress), no_progress)
                 self._drop()
                 self._remove_spare()
                 self._index = index
@@ -261,13 +340,11 @@ class LiveIndex:
             index = Index.open(path, self.models, self.pace, self._exact_up_to)
         except IndexDamaged:
             return None
+        self._checks[index] = self._new_checks(index)
         try:
-            if holding_lock:
-                self.indexer.refresh(index, None)
-            else:
-                self.reconcile(index)
+            self._catch_up_if_small(index, nullcontext if holding_lock else partial(self.locked, index))
         except BaseException as error:
-            index.database.close()
+            self._discard(index)
             if isinstance(error, IndexDamaged):
                 return None
             raise
@@ -275,19 +352,97 @@ class LiveIndex:
 
     def _build(self, path: Path, progress: Progress) -> Index:
         """At home, for the holder of the write lock."""
-        paths = sorted(self.files.scan().stamps)
-        log.info("Building the index at %s from %d files", path, len(paths))
+        self.files.more_than(0)  # a folder that cannot be listed must not cost the index that is there
+        log.info("Building the index at %s", path)
         with storage_errors("create the index"):
             index = Index.create(path, self.models, self.pace, self._exact_up_to)
+        self._checks[index] = self._new_checks(index)
         try:
-            self.indexer.fill(index, paths, progress)
+            self._catch_up_if_small(index, nullcontext, progress)
+            self._note_build(index)
         except BaseException:
-            index.database.close()
+            self._discard(index)
             raise
         return index
 
+    def _catch_up_if_small(self, index: Index, lock: Lock, progress: Progress = no_progress) -> None:
+        self.files.check_present()
+        with closing(self.indexer.job(index, lock, progress)) as job:
+            if job.apart:
+                return
+            with index.reading() as catalog:
+                entries = catalog.size().entries
+            if self.indexer.has_many_files(beyond=entries):
+                self.indexer.expect(job, None)
+            else:
+                self.indexer.reconcile(job, None)
+
+    def _started(self, index: Index, progress: Progress) -> Index:
+        """A large one is checked from here on. Only a server's own index answers before that is done."""
+        try:
+            if self.indexer.is_large(index):
+                is_home = self._is_home(index)
+                if is_home and self.coordinator.is_new():
+                    with self.locked(
+                        index
+                    ):  # only a check that begins after this finds its place in the feed
+                        pass
+                else:
+                    self._checks[index].owe(unless_watched=self.serving())
+                if not (is_home and self.serving()):
+                    self._checks[index].wait(None, progress)
+        except IndexDamaged:
+            pass  # its first use meets that again, and then knows which index to replace
+        except BaseException:
+            self._discard(index)
+            raise
+        return index
+
+    def _reconcile(
+        self, index: Index, among: Collection[str] | None, lock: Lock, *, patient: bool = False
+    ) -> list[str]:
+        with closing(self.indexer.job(index, lock)) as job:
+            paths = self.indexer.reconcile(job, among, patient=patient)
+        with index.reading() as catalog:
+            if among is None and catalog.expected() is not None:
+                self._checks_of(index).owe()
+        return paths
+
+    def _job(self, index: Index, progress: Progress) -> FolderJob:
+        return self.indexer.job(index, partial(self.locked, index), progress)
+
+    def _new_checks(self, index: Index) -> FolderChecks:
+        return FolderChecks(index, partial(self._job, index), self._complete, self.activities)
+
+    def _complete(self, job: FolderJob) -> Checked:
+        with job.index.reading() as catalog:
+            from_nothing = not catalog.last_row()
+        checked = self.indexer.complete(job)
+        if from_nothing:
+            self._note_build(job.index)
+        return checked
+
+    def _note_build(self, index: Index) -> None:
+        with index.reading() as catalog:
+            self._last_row_when_built = catalog.last_row()
+
+    def _checks_of(self, index: Index) -> FolderChecks:
+        if not (checks := self._checks.get(index)):  # a call in progress has outlasted its index
+            checks = self._new_checks(index)
+            checks.close()
+        return checks
+
+    def _has_many_files(self) -> bool:
+        with suppress(StorageError):
+            return self.indexer.has_many_files()
+        return False
+
     def _drop(self) -> None:
         index, self._index = self._index, None
-        self.indexer.forget_build()
         if index:
-            index.database.close()
+            self._discard(index)
+
+    def _discard(self, index: Index) -> None:
+        self._checks.pop(index).close()
+        self._last_row_when_built = None
+        index.database.close()

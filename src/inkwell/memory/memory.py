@@ -11,7 +11,7 @@ from inkwell.domain.quota import Writer
 from inkwell.index.index import Index
 from inkwell.index.models import ModelLoader
 from inkwell.index.pace import Pace
-from inkwell.memory.live_index import LiveIndex
+from inkwell.memory.live_index import LiveIndex, NotWhole
 from inkwell.memory.reading import Reading
 from inkwell.memory.space import Space
 from inkwell.memory.upkeep import Upkeep
@@ -34,7 +34,10 @@ _ANONYMOUS = Writer()
 
 
 class Memory:
-    """Thread-safe, and safe beside other processes on the same folder. The index opens at first use."""
+    """Thread-safe, and safe beside other processes on the same folder. The index opens at first use.
+
+    While its process is `serving`, a large one answers before its index is whole. Otherwise every use waits.
+    """
 
     def __init__(
         self,
@@ -48,6 +51,7 @@ class Memory:
         reserve: Reserve | None = None,
         allow_secrets: bool = False,
         exact_up_to: int = EXACT_SEARCH_UP_TO,
+        serving: Callable[[], bool] = lambda: False,
     ) -> None:
         self.folder = folder
         self.files = EntryFiles(folder / "entries")
@@ -64,6 +68,7 @@ class Memory:
             coordinator or Coordinator(folder),
             reserve or Reserve(folder),
             exact_up_to,
+            serving,
         )
         if not self._live.home.is_read_only:
             with storage_errors("create the entries/ folder"):
@@ -83,14 +88,24 @@ class Memory:
         urgent: bool = False,
         space: Space | None = None,
     ) -> T:
-        """Ask one snapshot; twice, if the index has to be healed. Bulk work gives way to what is `urgent`."""
+        """Ask one snapshot; twice, if the index has to be healed. Bulk work gives way to what is `urgent`.
+
+        Only a caller's `space` is answered from a part of the index, and is told so. Other work waits.
+        """
         seen_as = space or Space(lambda: self)
 
         def attempt(index: Index) -> T:
-            with self._live.reading(index) as catalog, index.pace.urgent() if urgent else nullcontext():
-                return question(
-                    Reading(catalog, index, self.files, self.history, self.schema_file, seen_as), *arguments
-                )
+            while True:
+                with self._live.reading(index) as catalog:
+                    gap = self._live.gap(index, catalog)
+                    if not gap or (space and self._live.serving()):
+                        seen_as.gap = gap or seen_as.gap
+                        reading = Reading(
+                            catalog, index, self.files, self.history, self.schema_file, seen_as, gap
+                        )
+                        with index.pace.urgent() if urgent else nullcontext():
+                            return question(reading, *arguments)
+                self._live.wait_until_whole(index)
 
         return self._live.use(attempt)
 
@@ -107,17 +122,28 @@ class Memory:
         """
 
         def run(index: Index, *, scanned: bool) -> T:
-            with self._live.writing(index, erases=erases), storage_errors("write to the data folder"):
-                writer.confirm()
-                writing = Writing(
-                    index, writer, self.files, self.history, self.schema_file, self._live, scanned
-                )
-                return change(writing, *arguments)
+            while True:
+                # Only the whole index can tell a twin, a successor or a full quota.
+                self._live.wait_until_whole(index)
+                with (
+                    suppress(NotWhole),
+                    self._live.writing(index, erases=erases),
+                    storage_errors("write to the data folder"),
+                ):
+                    writer.confirm()
+                    writing = Writing(
+                        index, writer, self.files, self.history, self.schema_file, self._live, scanned
+                    )
+                    return change(writing, *arguments)
 
         def attempt(index: Index) -> T:
-            with suppress(ScanFirst):
+            try:
                 return run(index, scanned=False)
-            self._live.reconcile(index)
+            except ScanFirst as unknown:
+                usual_name = f"{unknown.entry_id}.md"
+            # A large memory's other files are left to the watcher: a mistyped id must not cost a scan.
+            is_costly = not erases and self._live.indexer.is_large(index)
+            self._live.reconcile(index, [usual_name] if is_costly else None)
             return run(index, scanned=True)
 
         with self._live.room_to_write(erases=erases):

@@ -19,6 +19,7 @@ class Reading:
     history: History
     schema_file: SchemaFile
     space: Space
+    gap: str = ""  # why the index may lack entries just now
 
     @property
     def schema(self) -> Schema:

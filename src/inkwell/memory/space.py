@@ -40,6 +40,7 @@ class Space:
     circle: Circle = Circle.TEAM
     others: Sequence["Space"] = field(default=(), repr=False)
     snapshot: "Reading | None" = field(default=None, repr=False)  # while `read_together` has one open
+    gap: str = ""  # why a read may have missed entries, if one has
 
     @cached_property
     def memory(self) -> "Memory":

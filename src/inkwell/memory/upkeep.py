@@ -1,6 +1,7 @@
 """Work on a memory as a whole: its index, its vectors, its schema, and many files at once."""
 
 from collections.abc import Callable, Collection, Generator
+from concurrent.futures import Future
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,7 +11,8 @@ from inkwell.index.bulk.jobs import EMBEDDING
 from inkwell.index.helper import Helper
 from inkwell.index.index import Index
 from inkwell.memory.bulk import bulk_steps
-from inkwell.memory.live_index import LiveIndex
+from inkwell.memory.indexer import Checked
+from inkwell.memory.live_index import WAIT_SECONDS, LiveIndex
 from inkwell.store.entry_files import is_entry_path
 from inkwell.store.failures import storage_errors
 from inkwell.store.history import History
@@ -30,22 +32,35 @@ class Upkeep:
         self._live.rebuild(progress)
 
     def reconcile(self, touched: Collection[str] | None = None) -> list[str]:
-        """Take in changes made by hand, to the files or folders `touched` or to any. Returns their paths."""
+        """Take in changes made by hand, to the files or folders `touched` or to any. Returns their paths.
+
+        What is below a large memory's touched folders follows in the background.
+        """
 
         def run(index: Index) -> list[str]:
+            if touched is None:
+                return self._live.reconcile(index, patient=True)
             with index.reading() as catalog:
-                everything = touched is None or any(
-                    (self._live.files.root / path).is_dir() or catalog.has_files_under(path)
-                    for path in touched
-                )
-            among = None if everything else [path for path in touched or () if is_entry_path(path)]
-            return self._live.reconcile(index, among, patient=True)
+                root = self._live.files.root
+                has_folders = any((root / path).is_dir() or catalog.has_files_under(path) for path in touched)
+            if has_folders and not self._live.indexer.is_large(index):
+                return self._live.reconcile(index, patient=True)
+            if has_folders:
+                self._live.check_soon(index)
+            return self._live.reconcile(index, list(filter(is_entry_path, touched)), patient=True)
 
         return self._live.use(run)
 
-    def reread(self) -> None:
+    def patrol(self, since: float, *, by_events: bool) -> Future[Checked]:
+        return self._live.use(lambda index: self._live.patrol(index, since, by_events=by_events))
+
+    def reread(self, progress: Progress = no_progress) -> None:
         """Compare every file by its bytes, whatever its stamp says."""
-        self._live.use(lambda index: self._live.reconcile(index, by_content=True))
+        self._live.use(lambda index: self._live.reread(index, progress))
+
+    def wait_until_whole(self, seconds: float = WAIT_SECONDS) -> None:
+        """While a large memory is built or checked. A server raises Unavailable after that long."""
+        self._live.use(lambda index: self._live.wait_until_whole(index, seconds))
 
     def complete_vectors(self, progress: Progress = no_progress) -> None:
         """Wait for the model, embed all that lacks a vector, and pack a large index."""

@@ -8,9 +8,11 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from inkwell.memory.file_events import FileEvents
+from inkwell.memory.indexer import Checked
 from inkwell.memory.memory import Memory
 from inkwell.memory.worker import Worker
 from inkwell.store.mounts import delivers_no_events
@@ -31,6 +33,9 @@ class _Watched:
     touched: set[str] = field(default_factory=set)  # by events that are still to be taken in
     unheard: bool = False  # it may have changed while nothing listened
     job: Future[Any] | None = None
+    scanning: bool = False  # a large memory's scan outlasts its job, so that events are taken in meanwhile
+    # By the clock. A scan that another process began after this will do.
+    unsure_since: float = field(default_factory=time.time)
     scan_seconds: float = 0
     scanned_at: float = 0
     heard_at: float = 0
@@ -75,7 +80,7 @@ class Watcher(Worker):
                 state.polling = True
             return
         for memory in news.unheard:
-            self._watched[memory].unheard = True
+            self._watched[memory].unheard, self._watched[memory].unsure_since = True, time.time()
         for memory, paths in news.touched.items():
             self._watched[memory].touched |= paths
             self._watched[memory].heard_at = time.monotonic()
@@ -93,10 +98,11 @@ class Watcher(Worker):
             # A small memory does not wait for as long as a large one beside it.
             cost = min(total, state.scan_seconds * len(self._watched))
             pause = cost * (_PAUSE_FACTOR_POLLING if state.polling else _PAUSE_FACTOR_WITH_EVENTS)
-            if state.unheard or not state.scanned_at:
-                state.unheard, state.touched = False, set()
+            if not state.scanning and (state.unheard or not state.scanned_at):
+                state.unheard, state.scanning = False, True
                 state.job = self._pool.submit(self._scan, memory, state, routine=False)
-            elif allowance > 0 and waited > max(_SHORTEST_PAUSE, pause):
+            elif not state.scanning and allowance > 0 and waited > max(_SHORTEST_PAUSE, pause):
+                state.scanning = True
                 allowance -= state.scan_seconds
                 state.job = self._pool.submit(self._scan, memory, state, routine=not state.touched)
             elif state.touched:
@@ -104,22 +110,38 @@ class Watcher(Worker):
                 state.job = self._pool.submit(self._take_in, memory, state, touched)
 
     def _scan(self, memory: Memory, state: _Watched, *, routine: bool) -> None:
-        began, started = time.monotonic(), time.thread_time()
-        changed = self._take_in(memory, state, None)
-        # What opening or indexing took says nothing about the next scan.
-        if not changed and state.scanned_at:
-            state.scan_seconds = time.thread_time() - started
-        state.surprised_at = began if changed and routine else 0
-        state.scanned_at = time.monotonic()
-
-    def _take_in(self, memory: Memory, state: _Watched, touched: set[str] | None) -> bool:
-        """Whether anything had changed."""
+        began = time.monotonic()
         try:
-            changed = memory.upkeep.reconcile(touched)
+            scan = memory.upkeep.patrol(state.unsure_since, by_events=not state.polling)
         except Exception as error:
-            if str(error) != state.failure and memory in self._open_memories():
-                log.warning("Could not take in changes to %s: %s", memory.files.root, error)
-            state.failure = str(error)
-            return False
-        state.failure = ""
-        return bool(changed)
+            scan = Future()
+            scan.set_exception(error)
+        scan.add_done_callback(partial(self._note_scan, memory, state, began if routine else 0))
+
+    def _note_scan(self, memory: Memory, state: _Watched, routine_at: float, scan: Future[Checked]) -> None:
+        failure = scan.exception()
+        self._report(memory, state, failure)
+        changed, seconds = Checked(False, 0) if failure else scan.result()
+        state.scan_seconds = seconds or state.scan_seconds
+        state.surprised_at = routine_at if changed else 0
+        if not state.unheard:
+            state.unsure_since = time.time()
+        state.scanned_at, state.scanning = time.monotonic(), False
+
+    def _take_in(self, memory: Memory, state: _Watched, touched: set[str]) -> None:
+        try:
+            memory.upkeep.reconcile(touched)
+        except Exception as error:
+            self._report(memory, state, error)
+        else:
+            self._report(memory, state, None)
+
+    def _report(self, memory: Memory, state: _Watched, failure: BaseException | None) -> None:
+        if (
+            failure
+            and str(failure) != state.failure
+            and not self._stop.is_set()
+            and memory in self._open_memories()
+        ):
+            log.warning("Could not take in changes to %s: %s", memory.files.root, failure)
+        state.failure = str(failure or "")

@@ -26,6 +26,9 @@ from inkwell.store.schema_file import SchemaFile
 class ScanFirst(Exception):
     """An id is not in the index. `Memory.write` looks through the folder without the lock, and starts over."""
 
+    def __init__(self, entry_id: str) -> None:
+        self.entry_id = entry_id
+
 
 @dataclass(frozen=True, slots=True)
 class Target:
@@ -58,7 +61,7 @@ class Writing:
         with self.index.reading() as catalog:
             paths = [record.path for record in catalog.files_of(entry_id)]
         if not paths and not self.scanned:
-            raise ScanFirst
+            raise ScanFirst(entry_id)
         for among in (paths, None) if paths else ():
             self.live.indexer.refresh(self.index, among)
             with self.index.reading() as catalog:

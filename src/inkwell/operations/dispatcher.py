@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 from anyio import CapacityLimiter, to_thread
 
 from inkwell.domain.access import Access
-from inkwell.domain.errors import Forbidden, InkwellError
+from inkwell.domain.errors import Forbidden, InkwellError, InvalidArgument, NotFound
 from inkwell.domain.principal import Principal
 from inkwell.domain.request import Arguments, warned
 from inkwell.domain.roles import READER, WRITER, Role, at_least
@@ -30,6 +30,8 @@ from inkwell.usage.recorder import UsageRecorder
 
 H = TypeVar("H", bound=Host, covariant=True)
 R = TypeVar("R")
+
+_SECONDS_FOR_A_MISSING_ENTRY = 5  # short, as it takes up one of the threads that searches need
 
 Caller = Access | Principal  # for an operation on a memory; for an administrative one
 
@@ -62,14 +64,28 @@ class MemoryCall:
 
     def run(self, operation: Operation[Any, Any, R], arguments: Arguments) -> R:
         """In the space that the arguments name, or else in the one that has their entry."""
+        try:
+            return self._run(operation, arguments)
+        except (NotFound, InvalidArgument) as refusal:
+            unfinished = [space for space in (self.space, *self.space.others) if space.gap]
+            if not (unfinished and _misses_an_entry(refusal)):
+                raise
+        for space in unfinished:  # the entry may be there, and not yet indexed
+            space.memory.upkeep.wait_until_whole(_SECONDS_FOR_A_MISSING_ENTRY)
+            space.gap = ""
+        return self._run(operation, arguments)
+
+    def _run(self, operation: Operation[Any, Any, R], arguments: Arguments) -> R:
         call, name = self, space_name(arguments) if issubclass(operation.request, InSpace) else ""
         if self.reach and name:
             call = self.in_space(self.reach.named(name))
         if issubclass(operation.request, FilteredRequest):
-            arguments = with_tags_in_use(call.memory, arguments)
+            arguments = with_tags_in_use(call.space, arguments)
         arguments = with_hub_ids(call.space, operation.request, arguments)
         if self.reach and not name:
             entry_id = arguments.get("entry_id") or arguments.get("around")
+            if entry_id and operation.role != READER and self.space.others:
+                self.memory.upkeep.wait_until_whole()  # or a copy in another space would be taken for the entry
             call = self.in_space(self.reach.holder_of(entry_id, self.space))
             if operation.role != READER:
                 self.reach.require_no_private_twin(entry_id)
@@ -77,7 +93,20 @@ class MemoryCall:
         call.require(operation.role)
         request = operation.request.parse(arguments)
         result = operation.handler(call, request)
-        return cast(R, warned(result, request.warnings)) if isinstance(result, dict) else result
+        warnings = list(request.warnings)
+        if (
+            call.space.gap
+            and operation.role == READER
+            and isinstance(result, dict)
+            and "degraded" not in result
+        ):
+            warnings.append(f"This may be incomplete: {call.space.gap}.")
+        return cast(R, warned(result, warnings)) if isinstance(result, dict) else result
+
+
+def _misses_an_entry(refusal: InkwellError) -> bool:
+    details = refusal.details
+    return isinstance(refusal, NotFound) or "candidates" in details or details.get("argument") == "part_of"
 
 
 class Dispatcher(Generic[H]):

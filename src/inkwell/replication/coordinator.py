@@ -62,6 +62,9 @@ class FeedCoordinator(Coordinator):
         paths, self._reached = self._feed.since(self._indexed)
         return paths
 
+    def is_new(self) -> bool:
+        return self._indexed is None
+
     def must_erase(self) -> bool:
         if self._reached == self._indexed:
             return False

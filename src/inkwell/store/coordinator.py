@@ -65,6 +65,10 @@ class Coordinator:
         except (OSError, ValueError, TypeError):
             return None
 
+    def is_new(self) -> bool:
+        """Whether `unindexed` cannot tell only because this process has just started."""
+        return False
+
     def must_erase(self) -> bool:
         """After `unindexed`: whether another machine has purged text of which this index may hold traces."""
         return False

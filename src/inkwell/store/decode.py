@@ -4,9 +4,11 @@ import hashlib
 import re
 import textwrap
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime, time
 from pathlib import PurePosixPath
+from typing import Any
 
 from inkwell.domain import limits, text
 from inkwell.domain.conflict_marks import first_side
@@ -16,7 +18,8 @@ from inkwell.domain.links import blank_code
 from inkwell.domain.times import parse_typed
 from inkwell.domain.wikilinks import only_wikilinks, plain_names
 from inkwell.store.encoding import Unreadable, decode_text
-from inkwell.store.frontmatter import MERGE_CONFLICT, Field, Frontmatter, split_frontmatter
+from inkwell.store.frontmatter import MERGE_CONFLICT, Frontmatter, split_frontmatter
+from inkwell.store.simple_yaml import Field
 
 TOO_LARGE = "The file is over the limit of 2 MiB. Split it."
 
@@ -127,29 +130,7 @@ def _decoded(front: Frontmatter, path: str) -> Decoded:
         title=values.title()
         or _fallback_title(first_side(content) if front.conflict_line else content, path),
         content=content,
-        tags=values.tags(),
-        type=values.type(),
-        resource=values.short_text("resource", limits.RESOURCE_CHARS),
-        part_of=values.hubs(),
-        asked_as=values.questions(),
-        author=values.short_text("author", limits.NAME_CHARS),
-        valid_at=values.instant("valid_at"),
-        valid_until=values.instant("valid_until", bare_date=time.max),
-        recorded_at=values.instant("recorded_at"),
-        pinned=values.switch("pinned"),
-        confirmed_at=values.instant("confirmed_at"),
-        confirmed_by=values.short_text("confirmed_by", limits.NAME_CHARS),
-        both_hold=values.ids("both_hold"),
-        both_hold_for=values.short_text("both_hold_for", limits.NAME_CHARS),
-        supersedes=values.id("supersedes"),
-        superseded_by=values.id("superseded_by"),
-        judged_as=values.choice("judged_as", ("replaces", "same")),
-        judged_at=values.instant("judged_at"),
-        judged_by=values.short_text("judged_by", limits.NAME_CHARS),
-        successor_valid_at=values.instant("successor_valid_at"),
-        successor_recorded_at=values.instant("successor_recorded_at"),
-        version_chain=values.ids("version_chain"),
-        version_links=values.links("version_links"),
+        **{key: read(values, key) for key, read in _READERS.items() if key in values.fields},
     )
     return Decoded(entry, values.properties, values.flaw, states_id=bool(stated_id))
 
@@ -177,7 +158,7 @@ class _Values:
 
     def __init__(self, front: Frontmatter) -> None:
         self._front = front
-        self._fields: dict[str, Field] = {}
+        self.fields: dict[str, Field] = {}
         self.properties: Properties = {}
         self.flaw: Unreadable | None = None
         for field in front.fields:
@@ -185,14 +166,14 @@ class _Values:
             if key is None:
                 if field.value not in ("", []):
                     self.properties[text.one_line(field.key)] = self._as_written(field)
-            elif self._fields.setdefault(key, field).value != field.value:
+            elif self.fields.setdefault(key, field).value != field.value:
                 twice = self._problem(field, f"`{key}` is given twice, with different values. Keep one.")
                 if key not in _LATER_KEYS:
                     raise twice
                 self.flaw = self.flaw or twice
 
     def text(self, key: str) -> str:
-        field = self._fields.get(key)
+        field = self.fields.get(key)
         if field is None:
             return ""
         if field.value is None:
@@ -211,7 +192,7 @@ class _Values:
         return written.lower() if self._fits("type", written, limits.NAME_CHARS) else ""
 
     def title(self) -> str:
-        field = self._fields.get("title")
+        field = self.fields.get("title")
         if field is None:
             return ""
         # `title: [WIP]` is a list to YAML, and a title to whoever typed it.
@@ -226,7 +207,7 @@ class _Values:
         written = self._items(key) if key != "id" else [self.text(key)]
         if len(written) > 1:
             self.flaw = self.flaw or self._problem(
-                self._fields[key], f"`{key}` takes one id; only the first counts."
+                self.fields[key], f"`{key}` takes one id; only the first counts."
             )
         return _reference(written[0]) if written and written[0] else ""
 
@@ -251,11 +232,11 @@ class _Values:
     def hubs(self) -> tuple[str, ...]:
         hubs = self.ids("part_of")
         if hubs:
-            self._within(self._fields["part_of"], len(hubs), limits.HUBS, "hubs")
+            self._within(self.fields["part_of"], len(hubs), limits.HUBS, "hubs")
         return hubs
 
     def tags(self) -> tuple[str, ...]:
-        field = self._fields.get("tags")
+        field = self.fields.get("tags")
         if field is None:
             return ()
         written = list(map(plain_names, self._bare_links("tags"))) or self._items("tags")
@@ -269,7 +250,7 @@ class _Values:
         return tags
 
     def questions(self) -> tuple[str, ...]:
-        field = self._fields.get("asked_as")
+        field = self.fields.get("asked_as")
         if field is None:
             return ()
         typed = self._lines_as_typed(field) or self._items("asked_as")
@@ -292,15 +273,16 @@ class _Values:
 
     def _names(self, key: str) -> str:
         """Editors offer to link a type or a date to the note of that name."""
-        return text.one_line(plain_names(", ".join(self._bare_links(key)) or self.text(key)))
+        written = ", ".join(self._bare_links(key)) or self.text(key)
+        return text.one_line(plain_names(written)) if "[" in written else written
 
     def _bare_links(self, key: str) -> list[str]:
-        field = self._fields.get(key)
+        field = self.fields.get(key)
         nested = field and field.value is None and self._front.source[field.value_start : field.end]
         return only_wikilinks(nested) if nested else []
 
     def _leave_out(self, key: str, reason: str) -> None:
-        field = self._fields[key]
+        field = self.fields[key]
         self.flaw = self.flaw or self._problem(field, reason)
         if key in _LATER_KEYS:
             self.properties[text.one_line(field.key)] = self._as_written(field)
@@ -328,7 +310,7 @@ class _Values:
         return [found[1] if found else item for found, item in zip(plain, field.value, strict=True)]
 
     def _items(self, key: str) -> list[str]:
-        field = self._fields.get(key)
+        field = self.fields.get(key)
         if field is None:
             return []
         if isinstance(field.value, list):
@@ -346,7 +328,7 @@ class _Values:
     def _fits(self, key: str, value: str, limit: int) -> bool:
         if len(value) > limit:
             reason = f"A value of `{key}` was left out: the limit is {limit} characters. Shorten it."
-            self.flaw = self.flaw or self._problem(self._fields[key], reason)
+            self.flaw = self.flaw or self._problem(self.fields[key], reason)
         return len(value) <= limit
 
     def _within(self, field: Field, count: int, limit: int, unit: str) -> None:
@@ -357,6 +339,38 @@ class _Values:
 
     def _problem(self, field: Field, reason: str) -> Unreadable:
         return Unreadable(reason, self._front.line_at(field.start))
+
+
+def _name(values: _Values, key: str) -> str:
+    return values.short_text(key, limits.NAME_CHARS)
+
+
+# Of several flaws, the first in this order is reported.
+_READERS: dict[str, Callable[[_Values, str], Any]] = {
+    "tags": lambda values, _: values.tags(),
+    "type": lambda values, _: values.type(),
+    "resource": lambda values, key: values.short_text(key, limits.RESOURCE_CHARS),
+    "part_of": lambda values, _: values.hubs(),
+    "asked_as": lambda values, _: values.questions(),
+    "author": _name,
+    "valid_at": _Values.instant,
+    "valid_until": lambda values, key: values.instant(key, bare_date=time.max),
+    "recorded_at": _Values.instant,
+    "pinned": _Values.switch,
+    "confirmed_at": _Values.instant,
+    "confirmed_by": _name,
+    "both_hold": _Values.ids,
+    "both_hold_for": _name,
+    "supersedes": _Values.id,
+    "superseded_by": _Values.id,
+    "judged_as": lambda values, key: values.choice(key, ("replaces", "same")),
+    "judged_at": _Values.instant,
+    "judged_by": _name,
+    "successor_valid_at": _Values.instant,
+    "successor_recorded_at": _Values.instant,
+    "version_chain": _Values.ids,
+    "version_links": _Values.links,
+}
 
 
 def _reference(written: str) -> str:

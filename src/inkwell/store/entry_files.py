@@ -3,8 +3,9 @@
 import os
 import stat
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from inkwell.domain import limits
@@ -56,18 +57,27 @@ class EntryFiles:
 
     def scan(self) -> Scan:
         """Raises StorageError if entries/ itself cannot be listed, which must never look like an empty memory."""
-        scan, folders = Scan(), [""]
+        scan = Scan()
+        scan.stamps.update(self.walk(scan))
+        return scan
+
+    def walk(self, scan: Scan, *, stamped: bool = True) -> Iterator[tuple[str, int]]:
+        """Each file's path and stamp, one at a time. Only the unreadable folders are noted in `scan`."""
+        folders = [""]
         while folders:
             folder = folders.pop()
             try:
                 with os.scandir(self._prefix + folder) as listing:
-                    folders += self._note(listing, folder, scan)
+                    yield from self._listed(listing, folder, folders, stamped)
             except OSError as error:
                 if not folder:
                     raise storage_error("list the entries/ folder", error) from error
                 if not isinstance(error, FileNotFoundError):
                     scan.unreadable_folders[folder[:-1]] = f"The folder cannot be listed: {error.strerror}."
-        return scan
+
+    def more_than(self, count: int) -> bool:
+        """Whether there are more files than this. It looks no further."""
+        return any(islice(self.walk(Scan(), stamped=False), count, None))
 
     def check_present(self) -> None:
         """A folder that was moved or unmounted has not been emptied: neither index that nor write beside it."""
@@ -120,8 +130,9 @@ class EntryFiles:
         except OSError:
             return UNSETTLED
 
-    def _note(self, listing: Iterable[os.DirEntry[str]], folder: str, scan: Scan) -> list[str]:
-        subfolders = []
+    def _listed(
+        self, listing: Iterable[os.DirEntry[str]], folder: str, subfolders: list[str], stamped: bool
+    ) -> Iterator[tuple[str, int]]:
         for item in listing:
             name = item.name
             if name[0] == ".":
@@ -134,10 +145,9 @@ class EntryFiles:
                 wanted = (wanted or os.path.isdir(item.path)) and self._leads_out(item.path)
             if wanted:
                 try:
-                    scan.stamps[folder + name] = stamp_of(item.stat(follow_symlinks=False))
+                    yield folder + name, stamp_of(item.stat(follow_symlinks=False)) if stamped else UNSETTLED
                 except FileNotFoundError:
                     continue
-        return subfolders
 
     def _leads_out(self, link: str) -> bool:
         # A link within entries/ needs no word: its target is indexed under its own name.

@@ -16,6 +16,7 @@ from inkwell.domain.conflict_marks import conflict_line, first_side
 from inkwell.domain.text import clean
 from inkwell.store.encoding import Unreadable
 from inkwell.store.loose_yaml import MAX_DEPTH, Loader, with_quotes, without_aliases
+from inkwell.store.simple_yaml import Field, simple_fields
 
 # The index knows such a file by this very text, so raise its FORMAT with any change of wording.
 MERGE_CONFLICT = (
@@ -34,16 +35,6 @@ _USUAL_KEY = re.compile(
 )
 _ANY_KEY = re.compile(r"[ \t]*(?:\{|(?![-*+>] |[*\[!])[^\s:]+(?: [^\s:]+){0,2} ?(?::(?!//|\d)|=))")
 _LABELLED_SENTENCE = re.compile(r"[A-Z][\w ]*: +\w\S*(?: +\S+){2}")  # such as `Warning: read this first`
-
-
-@dataclass(slots=True)
-class Field:
-    key: str
-    value: str | list[str] | None  # None for anything more deeply nested
-    quoted: bool
-    start: int  # of the key
-    value_start: int
-    end: int  # of the value
 
 
 @dataclass(slots=True)
@@ -131,6 +122,8 @@ def _mended(source: str, first_line: int, body: str, even_unclosed: bool) -> Fro
 def _parsed(source: str, first_line: int, body: str) -> Frontmatter:
     if len(source.encode()) > limits.FRONTMATTER_BYTES:
         raise Unreadable("The frontmatter is over the limit of 64 KiB. Move some to the body.", first_line)
+    if fields := simple_fields(source):
+        return Frontmatter(source, fields, first_line, body)
     front = Frontmatter(source, [], first_line, body)
     if "\t" in source or "\xa0" in source:
         source = _ODD_SPACE.sub(lambda match: re.sub("[\t\xa0]", " ", match[0]), source)

@@ -46,12 +46,14 @@ class OpenMemories:
         self._changed = threading.Condition()
         self.workers: list[Worker] = []  # closed with the memories
         self._closed = False
+        self._serving = threading.Event()
         self._crew = crew or Crew()
         self._crew.answers |= {OPEN_FOLDERS: self._folders, _LET_GO: self._let_go}
         self._adopted: set[str] = set()  # open in other workers, so they stay open here
 
     def start(self) -> None:
         """What a server needs and a one-off command does not: the model, the watcher and upkeep."""
+        self._serving.set()
         self.models.start()
         remove_abandoned(self._settings.data_path, RESTORE_PREFIX)
         remove_abandoned_spares()
@@ -101,9 +103,10 @@ class OpenMemories:
         return [activity for memory in self.all() for activity in memory.activities.current()]
 
     def size(self, team_id: str, folder: Path) -> Size:
-        """Opens nothing: a closed memory is measured by its files."""
+        """Opens nothing: a memory that is closed, or not all indexed yet, is measured by its files."""
         if team_id in self._memories:
-            with self.lease(team_id, folder) as memory:
+            with self.lease(team_id, folder) as memory, suppress(Unavailable):
+                memory.upkeep.wait_until_whole(0)
                 return memory.read(lambda reading: reading.catalog.size())
         files = EntryFiles(folder / "entries")
         paths = files.scan().stamps if files.root.is_dir() else {}
@@ -169,6 +172,7 @@ class OpenMemories:
             inherited_schemas=[self._settings.data_path / "schema.json"],
             coordinator=self.coordinator_for(team_id, folder, index_folder) if self.coordinator_for else None,
             reserve=reserve_of(self._settings.data_path),
+            serving=self._serving.is_set,
             allow_secrets=self._settings.allow_secrets,
             exact_up_to=self._settings.exact_search_up_to,
         )

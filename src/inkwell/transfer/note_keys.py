@@ -3,7 +3,8 @@
 from inkwell.domain.text import one_line, split_list
 from inkwell.domain.wikilinks import WIKILINK, only_wikilinks, plain_names, wikilink_parts
 from inkwell.store.decode import known_key, squeezed
-from inkwell.store.frontmatter import Field, Frontmatter
+from inkwell.store.frontmatter import Frontmatter
+from inkwell.store.simple_yaml import Field
 from inkwell.transfer.notes import Relation
 
 REFERENCE_KEYS = ("part_of", "supersedes", "superseded_by")

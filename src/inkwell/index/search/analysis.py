@@ -49,16 +49,23 @@ _stemming = threading.Lock()  # a stemmer keeps its word in itself
 class _Remembered(dict[str, str]):
     """The terms of recent space-separated pieces. Most of any text is pieces seen before."""
 
+    most = 30_000
+
     def __missing__(self, piece: str) -> str:
         found = "".join([f"{_term(word)} " for word in _words(piece)])
         if len(piece) <= _LONGEST_CACHED:
-            if len(self) >= 30_000:
+            if len(self) >= self.most:
                 self.clear()
             self[piece] = found
         return found
 
 
 _remembered = _Remembered()
+
+
+def remember_more_pieces() -> None:
+    """For a short-lived process that analyses a whole memory. It takes up to 40 MB."""
+    _remembered.most = 250_000
 
 
 def term_text(text: str) -> str:

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Collection, Sequence
 from itertools import accumulate
 
+from inkwell.index.inserting import insert
 from inkwell.index.models import Embedder
 from inkwell.index.search.analysis import TERM_PUNCTUATION, term_text
 from inkwell.index.search.circles import hub_bits
@@ -63,38 +64,41 @@ SCHEMA = (
     "CREATE TABLE search_labels (label TEXT PRIMARY KEY) WITHOUT ROWID",
 )
 
+# An entry's row of search_documents, its terms and its topic, all without its row number.
+Analysed = tuple[tuple[int | str, ...], str, tuple[str, str]]
+
 _CHANGES_KEPT = 256
 _VECTORS_PER_SWEEP = 256
 
 
 def update(db: sqlite3.Connection, removed: Sequence[int], added: Sequence[Document]) -> None:
-    if not removed and not added:
-        return
-    gone = [(row,) for row in removed]
-    db.executemany("DELETE FROM search_documents WHERE row = ?", gone)
-    db.executemany("DELETE FROM search_terms WHERE rowid = ?", gone)
-    db.executemany("DELETE FROM search_topics WHERE row = ?", gone)
-    template = labels(db) if added else set()
-    analysed = [_analyse(document, template) for document in added]
-    db.executemany(
-        f"INSERT INTO search_documents VALUES (?{', ?' * 16})", [columns for columns, _, _ in analysed]
-    )
-    db.executemany(
-        "INSERT INTO search_terms (rowid, terms) VALUES (?, ?)",
-        [(columns[0], text) for columns, text, _ in analysed],
-    )
-    db.executemany(
-        "INSERT INTO search_topics VALUES (?, ?, ?)",
-        [(columns[0], *topic.columns()) for columns, _, topic in analysed],
-    )
+    if removed:
+        gone = [(row,) for row in removed]
+        db.executemany("DELETE FROM search_documents WHERE row = ?", gone)
+        db.executemany("DELETE FROM search_terms WHERE rowid = ?", gone)
+        db.executemany("DELETE FROM search_topics WHERE row = ?", gone)
+        _note_change(db, removed)
+    if added:
+        template = labels(db)
+        add(db, [(document.row, analyse(document, template)) for document in added])
+
+
+def add(db: sqlite3.Connection, added: Sequence[tuple[int, Analysed]]) -> None:
+    if added:
+        insert(db, "search_documents", [(row, *columns) for row, (columns, _, _) in added])
+        insert(db, "search_topics", [(row, *topic) for row, (_, _, topic) in added])
+        insert(db, "search_terms (rowid, terms)", [(row, terms) for row, (_, terms, _) in added])
+        _note_change(db, ())
+
+
+def _note_change(db: sqlite3.Connection, removed: Sequence[int]) -> None:
     seq = db.execute(
         "INSERT INTO search_changes (removed) VALUES (?)", (",".join(map(str, removed)),)
     ).lastrowid
     db.execute("DELETE FROM search_changes WHERE seq <= ? - ?", (seq, _CHANGES_KEPT))
 
 
-def _analyse(document: Document, template: Collection[str]) -> tuple[tuple[int | str, ...], str, Topic]:
-    """Its row of search_documents, its terms and its topic."""
+def analyse(document: Document, template: Collection[str]) -> Analysed:
     source, content, passages = Source.of(document), document.content, cut(document.content)
     # A passage is indexed with the headings that stand before it.
     ends = [*(passage.end for passage in passages[:-1]), len(content)]
@@ -106,10 +110,9 @@ def _analyse(document: Document, template: Collection[str]) -> tuple[tuple[int |
     texts = list(map(term_text, parts))
     title_end, head_end, *passage_ends = accumulate(text.count(" ") for text in texts)
     columns = (
-        document.row,
         int(document.id[:8] + document.id[-7:], 16),  # ids made by hand or by time share a start
         source.digest(),
-        document.current,
+        int(document.current),
         *(title_end, head_end, passage_ends[-1], len(passages)),
         document.valid_at.toordinal() if document.valid_at else 0,
         hub_bits(document.hub_titles),
@@ -121,7 +124,7 @@ def _analyse(document: Document, template: Collection[str]) -> tuple[tuple[int |
         ",".join(map(str, passage_ends)) if len(passages) > 1 else "",
         json.dumps(passages, ensure_ascii=False) if passages != [(0, len(content), "")] else "",
     )
-    return columns, "".join(texts), Topic.of(document, "".join(texts[2:]))
+    return columns, "".join(texts), Topic.of(document, "".join(texts[2:])).columns()
 
 
 def labels(db: sqlite3.Connection) -> set[str]:

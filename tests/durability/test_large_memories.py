@@ -1,0 +1,176 @@
+"""A large memory is built and checked in the background. Here, twenty entries are large."""
+
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from inkwell.domain.ids import derived_id
+from inkwell.domain.quota import Quota, Writer
+from inkwell.index.catalog import Catalog
+from inkwell.memory import filling, folder_job, indexer
+from inkwell.memory.folder_job import FolderJob
+from inkwell.memory.indexer import Indexer
+from inkwell.memory.live_index import LiveIndex
+from inkwell.memory.watcher import Watcher
+from inkwell.operations import dispatcher
+from tests.support.memory import refused
+from tests.support.servers import eventually
+
+ROOT = Path(__file__).parents[2]
+IDS = sorted(derived_id(str(number)) for number in range(40))
+HUB = IDS[-1]
+
+
+def note(number):
+    kind = "type: hub" if IDS[number] == HUB else f"type: idea\npart_of: [{HUB}]"
+    return f"---\nid: {IDS[number]}\ntitle: Note {number}\n{kind}\n---\nwalrus n{number}\n"
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(indexer, "LARGE", 20)
+    (tmp_path / "entries").mkdir()
+    for number, id_ in enumerate(IDS):
+        (tmp_path / f"entries/{id_}.md").write_text(note(number))
+    return tmp_path
+
+
+@pytest.fixture
+def serve(folder, open_memory):
+    return lambda: open_memory(folder, serving=lambda: True)
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    wait = LiveIndex.wait_until_whole
+    monkeypatch.setattr(dispatcher, "_SECONDS_FOR_A_MISSING_ENTRY", 0)
+    monkeypatch.setattr(wait, "__defaults__", (0, *wait.__defaults__[1:]))
+
+
+@pytest.fixture
+def held_checks(monkeypatch):
+    """No check begins until this event is set."""
+    go_on, complete = threading.Event(), Indexer.complete
+
+    def held(self, job):
+        while not go_on.wait(0.01):
+            job._require_open()
+        return complete(self, job)
+
+    monkeypatch.setattr(Indexer, "complete", held)
+    return go_on
+
+
+@pytest.fixture
+def scans(monkeypatch):
+    asked, ask = [], FolderJob.ask
+
+    def noting(job, question, *arguments):
+        asked.extend([job] * (question.__name__ == "stale_by_stamp"))
+        return ask(job, question, *arguments)
+
+    monkeypatch.setattr(FolderJob, "ask", noting)
+    return asked
+
+
+def kill_a_build_after_one_batch(folder):
+    script = """import os, pathlib, sys, tests.support.memory as m
+from inkwell.memory import filling, folder_job, indexer
+indexer.LARGE = 20
+filling._SMALLEST_BATCH = folder_job._FILES_A_CALL_APART = 10
+index_paths = filling.index_paths
+filling.index_paths = lambda *args, **options: (index_paths(*args, **options), os._exit(9))
+m.Memory(pathlib.Path(sys.argv[1])).ids()"""
+    assert subprocess.run([sys.executable, "-c", script, folder], cwd=ROOT).returncode == 9
+
+
+def test_a_part_left_by_a_kill_is_searched_and_never_taken_for_the_whole(
+    folder, held_checks, impatient, serve
+):
+    kill_a_build_after_one_batch(folder)
+    for memory in (serve(), serve()):
+        reply = memory.search("walrus", limit=50)
+        assert reply["count"] == 11 and "has 11 of about 40 entries" in reply["degraded"]
+    assert "11 of about 40" in memory.list()["warnings"][0]
+    before = memory.files()
+    for attempt in (
+        lambda: memory.recall(IDS[30]),
+        lambda: memory.forget(IDS[30]),
+        lambda: memory.remember("Note 30", "a twin", part_of=[HUB]),
+        lambda: memory.add("Over", writer=Writer(quota=Quota(max_entries=20))),
+        lambda: memory.doctor({}),
+        lambda: memory.catalog(Catalog.size),
+    ):
+        with refused("unavailable", "11 of about 40"):
+            attempt()
+    assert memory.files() == before
+
+    held_checks.set()
+    assert memory.rebuild()["entries_indexed"] == 40
+    assert "being built" not in memory.search("walrus").get("degraded", "")
+    assert memory.catalog(Catalog.last_row) == 40  # the hub came first, so no member was indexed twice
+    assert memory.remember("Note 30", "changed", part_of=[HUB])["id"] == IDS[30]
+
+
+def test_a_command_waits_for_the_whole_and_a_file_changed_in_mid_build_is_read_again(
+    folder, open_memory, monkeypatch
+):
+    def edit_first(*arguments, **options):
+        (folder / f"entries/{IDS[0]}.md").write_text(note(0).replace("walrus", "narwhal"))
+        (folder / f"entries/{IDS[1]}.md").unlink(missing_ok=True)
+        index_paths(*arguments, **options)
+
+    index_paths = filling.index_paths
+    monkeypatch.setattr(filling, "index_paths", edit_first)
+    monkeypatch.setattr(filling, "_SMALLEST_BATCH", 16)
+    monkeypatch.setattr(folder_job, "_FILES_A_CALL_APART", 8)
+    memory = open_memory(folder)
+    assert memory.found("narwhal") == [IDS[0]]
+    assert memory.ids() == set(IDS) - {IDS[1]}
+
+
+def test_a_start_answers_from_the_index_while_the_folder_is_checked(folder, held_checks, serve, open_memory):
+    held_checks.set()
+    with closing(open_memory(folder)) as earlier:
+        earlier.ids()
+    held_checks.clear()
+    (folder / f"entries/{IDS[0]}.md").unlink()
+    (folder / f"entries/{IDS[1]}.md").write_text(note(1).replace("walrus", "narwhal"))
+    (folder / "entries/new.md").write_text("---\ntitle: New\ntype: idea\n---\nnarwhal")
+
+    memory = serve()
+    reply = memory.search("walrus", limit=50)
+    assert reply["count"] == 40 and "being checked" in reply["degraded"]
+    held_checks.set()
+    assert memory.remember("New", "narwhal too")["action"] == "updated"
+    reply = memory.search("narwhal")
+    assert reply["count"] == 2 and "being checked" not in reply.get("degraded", "")
+    assert IDS[0] not in memory.ids()
+
+
+def test_a_watched_folder_is_not_scanned_again_by_a_second_process_or_for_an_unknown_id(serve, scans):
+    first = serve()
+    first.upkeep.patrol(time.time(), by_events=True).result()
+    scans.clear()
+    second = serve()
+    second.upkeep.patrol(time.time(), by_events=True).result()
+    with refused("not_found"):
+        second.forget(derived_id("unknown"))
+    assert not scans
+    first.close()
+    second.upkeep.patrol(time.time(), by_events=True).result()
+    assert len(scans) == 1
+
+
+def test_hand_edits_are_seen_also_in_a_new_subfolder(serve):
+    memory = serve()
+    with closing(Watcher(lambda: [memory.base])):
+        memory.upkeep.wait_until_whole()
+        for word in ("narwhal", "beluga"):
+            memory.write_file("sea/deep/note.md", word, reconcile=False)
+            eventually(lambda word=word: memory.found(word))
