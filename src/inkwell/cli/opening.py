@@ -9,6 +9,7 @@ import click
 
 from inkwell.cli.logs import configure_logging
 from inkwell.cli.options import settings_from
+from inkwell.cli.output import progress_bar
 from inkwell.domain.access import Access
 from inkwell.domain.errors import InvalidArgument
 from inkwell.domain.principal import COMMAND_LINE
@@ -59,6 +60,7 @@ def _complete_vectors(memory: Memory) -> None:
     notice = threading.Timer(_SILENT_SECONDS, lambda: click.echo(_WAITING, err=True))
     notice.start()
     try:
-        memory.upkeep.complete_vectors()
+        with progress_bar() as progress:
+            memory.upkeep.complete_vectors(progress)
     finally:
         notice.cancel()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from inkwell.domain.errors import Unavailable
 from inkwell.index import sqlite
-from inkwell.index.activity import Activities, Activity
+from inkwell.index.activity import Activity
 from inkwell.index.bulk.embedding import backlog, embed_rows
 from inkwell.index.bulk.packing import pack
 from inkwell.index.index import Index
@@ -17,7 +17,6 @@ from inkwell.index.models import Embedder, ModelLoader
 from inkwell.index.pace import Pace
 
 EMBEDDING, PACKING = "Embedding", "Packing"
-_FILLING = "Reading files"
 _TURN_SECONDS = 0.5
 _FLOOD = 200  # new rows a second, which would outdate a pack before it is written
 _LONG_BACKLOG_SECONDS = 30
@@ -56,7 +55,8 @@ class _Run:
     def __init__(self, job: Job, index: Index) -> None:
         self._job, self._index = job, index
         self._done = self._total = self._packed_when_done = 0
-        self._looked = time.monotonic(), self._last_row()
+        with index.reading() as catalog:
+            self._looked = time.monotonic(), catalog.last_row()
 
     def steps(self) -> Iterator[Activity]:
         seen, is_calm = self._embedded_up_to(), False
@@ -110,19 +110,16 @@ class _Run:
         return packed.pack.last_row if packed and packed.is_embedded_by(self._job.model) else 0
 
     def _is_calm(self) -> bool:
-        then, last_row = self._looked
-        now, now_last_row = self._looked = time.monotonic(), self._last_row()
-        is_filling = any(one.stage == _FILLING for one in Activities(self._job.path.parent).current())
-        return not is_filling and now_last_row - last_row <= _FLOOD * max(now - then, _TURN_SECONDS)
-
-    def _last_row(self) -> int:
+        (then, before), now = self._looked, time.monotonic()
         with self._index.reading() as catalog:
-            return catalog.last_row()
+            last_row, is_whole = catalog.last_row(), catalog.expected() is None
+        self._looked = now, last_row
+        return is_whole and last_row - before <= _FLOOD * max(now - then, _TURN_SECONDS)
 
 
 @lru_cache(maxsize=1)
 def _embedder(name: str, identity: str) -> Embedder:
-    if not (embedder := ModelLoader("none").former(name, identity)):
+    if not (embedder := ModelLoader("none", bulk=True).former(name, identity)):
         raise Unavailable(
             f"The files of the model {name} have changed or gone. Restart the server to load it anew."
         )
