@@ -83,5 +83,5 @@ def test_writes_go_on_meanwhile_and_no_sound_entry_is_renewed(filled, open_memor
             assert filled.found("ivory")
 
     filled.upkeep.rebuild(write)
-    assert (comparing.READING, 2) in written and set(written.values()) < filled.ids()
+    assert (comparing.COMPARING, 2) in written and set(written.values()) < filled.ids()
     assert filled.catalog(Catalog.last_row) == rows + len(written)

@@ -8,7 +8,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from inkwell.accounts.models import Base
-from inkwell.memory import writing
+from inkwell.memory import indexer, writing
+from inkwell.memory.indexer import Indexer
 from inkwell.replication import change_feed
 from inkwell.teams.sweeper import sweep
 from tests.operations.sites import command, idea
@@ -109,6 +110,23 @@ def test_a_replica_further_behind_than_the_feed_goes_misses_nothing(pair, monkey
         pair.on_a.remember(idea(f"Later {number}"))
     assert pair.sql("SELECT count(*) FROM changes") == [(2,)]
     assert len(pair.titles_on_b()) == 6
+
+
+def test_a_large_replica_that_starts_catches_up_without_the_lock_and_misses_nothing(pair, monkeypatch):
+    monkeypatch.setattr(indexer, "LARGE", 0)
+    pair.b.instance.memories.close()
+    pair.on_a.remember(idea("Meanwhile"))
+    go_on, complete = threading.Event(), Indexer.complete
+    monkeypatch.setattr(Indexer, "complete", lambda *given: (go_on.wait(60), complete(*given))[1])
+    pair.b = pair.open("b")
+    pair.b.instance.memories.start()
+    on_b = pair.b.memory(pair.key)
+    assert "being checked" in on_b.search({"query": "first"})["degraded"]
+    pair.on_a.remember(idea("Later"))
+    assert "Later" in pair.titles_on_b()
+    go_on.set()
+    assert on_b.remember(idea("Meanwhile", force=False))["action"] == "updated"
+    assert pair.titles_on_b() == ["First", "Later", "Meanwhile"]
 
 
 def test_a_database_that_was_rolled_back_hides_no_write(pair):

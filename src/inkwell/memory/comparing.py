@@ -7,9 +7,10 @@ from inkwell.index.catalog import Catalog
 from inkwell.index.catalog_tables import FileRecord
 from inkwell.index.database import Database
 from inkwell.memory.examining import differs
-from inkwell.memory.folder_job import READING, FolderJob
+from inkwell.memory.folder_job import FolderJob
 from inkwell.store.entry_files import UNSETTLED, EntryFiles, Scan
 
+COMPARING = "Comparing files"
 # Of these files of the index, the paths that need another look.
 Sieve = Callable[[Catalog, EntryFiles, list[FileRecord]], list[str]]
 
@@ -58,14 +59,14 @@ def sifted(job: FolderJob, sieve: Sieve) -> Iterator[list[str]]:
         total = catalog.size().entries
     done, last = 0, ""
     for _ in job.index.pace.bulk(iter(int, 1)):
-        job.progress(READING, min(done, total), total)
+        job.progress(COMPARING, min(done, total), total)
         paths, last = job.ask(_sift, sieve, last, job.files_a_call)
         if not last:
             break
         done += job.files_a_call
         if paths:
             yield paths
-    job.progress(READING, total, total)
+    job.progress(COMPARING, total, total)
 
 
 def with_other_bytes(catalog: Catalog, files: EntryFiles, records: list[FileRecord]) -> list[str]:

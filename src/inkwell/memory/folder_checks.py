@@ -69,6 +69,10 @@ class FolderChecks:
 
     def watch(self, since: float, *, by_events: bool) -> Future[Checked]:
         """The same for a watcher. With events, it then spares the other processes their checks."""
+        if time.monotonic() < self._retry_at:  # a watcher asks often, and each try starts a process
+            skipped: Future[Checked] = Future()
+            skipped.set_result(Checked(False, 0))
+            return skipped
         return self._submit(since, by_events, then_watched=by_events)
 
     def gap(self, catalog: Catalog, *, retry: bool = False) -> str:
@@ -88,7 +92,7 @@ class FolderChecks:
         if expected is None and not owed:
             return ""
         gap = CHECKING if expected is None else _building(catalog.size().entries, expected)
-        return f"{gap} (held up: {failure})" if failure else gap
+        return f"{gap} (held up: {failure.message})" if isinstance(failure, InkwellError) else gap
 
     def wait(self, seconds: float | None, progress: Progress = no_progress) -> None:
         """Until the index is whole and checked. Raises Unavailable after that long, or what the check raised."""

@@ -30,7 +30,7 @@ def hub_bits(titles: Iterable[str]) -> int:
     return bits
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=32_768)
 def _bits_of(title: str) -> int:
     return sum(1 << bit for bit in Random(short_hash(title)).sample(range(63), _BITS_OF_A_HUB))
 
