@@ -10,7 +10,11 @@ import threading
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
+from inkwell.backup import memory_copy
 from inkwell.backup.memory_copy import MemoryCopy
+from inkwell.store import coordinator
 from tests.operations.sites import command, earlier_release, files_under, idea
 from tests.support.clients import Agent
 from tests.support.servers import cli_json, eventually
@@ -116,6 +120,36 @@ def test_writes_made_while_the_files_are_read_are_neither_held_up_nor_torn(memor
     archive = command("backup", "--dest", tmp_path / "out", data_path=memory.folder)["path"]
     command("restore", archive, data_path=tmp_path / "new")
     assert files_under(tmp_path / "new") == memory.files() and len(memory.files()) == 4
+
+
+@pytest.mark.parametrize("writer", ["keeps the journal", "purges", "is of an earlier release"])
+def test_a_large_backup_takes_in_late_writes_without_a_look_at_each_file(
+    memory, tmp_path, monkeypatch, writer
+):
+    edited, doomed, untouched = map(memory.add, ("Edited", "Doomed", "Untouched"))
+    memory.remember("Edited once", entry_id=edited)
+    catch_up, copy, looked_at = MemoryCopy._catch_up, MemoryCopy._copy, []
+
+    def catch_up_then_write(self, stage="", **options):
+        changed = catch_up(self, stage, **options)
+        if stage == "Looking for changes":
+            memory.remember("Edited twice", entry_id=edited)
+            memory.add("New")
+            memory.forget(doomed, purge=writer == "purges")
+            looked_at.clear()
+        return changed
+
+    monkeypatch.setattr(memory_copy, "_FEW_FILES", 0)
+    monkeypatch.setattr(memory_copy, "_TICK_SECONDS", 0)
+    monkeypatch.setattr(MemoryCopy, "_catch_up", catch_up_then_write)
+    monkeypatch.setattr(MemoryCopy, "_copy", lambda *given: looked_at.append(given[1]) or copy(*given))
+    if writer == "is of an earlier release":
+        monkeypatch.setattr(coordinator, "note_in_journal", lambda *_: None)
+    archive = command("backup", "--dest", tmp_path / "out", data_path=memory.folder)["path"]
+    command("restore", archive, data_path=tmp_path / "new")
+    assert files_under(tmp_path / "new") == memory.files() and len(memory.ids()) == 3
+    assert (f"entries/{untouched}.md" in looked_at) == (writer != "keeps the journal")
+    assert not (memory.folder / ".write.journal").exists()
 
 
 def test_a_backup_of_one_team_holds_nothing_of_the_others(site, tmp_path):

@@ -73,6 +73,7 @@ class ArchiveWriter:
         self.manifest.bytes += size
         source.seek(start)
         self._tar.addfile(_header(name, size, modified), source)
+        vars(self._tar)["members"].clear()  # it would keep every header, which only a reader needs
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import os
 import re
 import sqlite3
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 
 from typing_extensions import TypedDict
@@ -16,6 +17,7 @@ from inkwell.backup.ownership import is_root_in_anothers
 from inkwell.domain.errors import Conflict, InvalidArgument, NotFound, StorageError
 from inkwell.domain.team_names import PEOPLE_FOLDER, is_team_name
 from inkwell.domain.times import iso, now
+from inkwell.index.activity import Activities, Progress, no_progress
 from inkwell.replication.marker import require_database_url
 from inkwell.settings import Settings
 from inkwell.store.durable import sync, sync_folder
@@ -37,7 +39,13 @@ class BackedUp(TypedDict):
     warnings: list[str]
 
 
-def make_backup(settings: Settings, dest: Path, team: str | None = None, keep: int | None = None) -> BackedUp:
+def make_backup(
+    settings: Settings,
+    dest: Path,
+    team: str | None = None,
+    keep: int | None = None,
+    progress: Progress = no_progress,
+) -> BackedUp:
     """Each memory is whole as of one moment. The archive gets its name only once it is complete and on disk."""
     root = settings.data_path
     if not any((root / name).exists() for name in ("entries", "teams", ADMIN_DB)):
@@ -59,7 +67,7 @@ def make_backup(settings: Settings, dest: Path, team: str | None = None, keep: i
             partial.touch(mode=0o600)
             with partial.open("wb") as file:
                 with writing_archive(file, manifest) as archive:
-                    warnings = _fill(archive, settings, scratch, team, owners)
+                    warnings = _fill(archive, settings, scratch, team, owners, progress)
                 file.flush()
                 sync(file.fileno())
             _require_same_owners(manifest, owners, folder_owners(settings))
@@ -86,7 +94,12 @@ def make_backup(settings: Settings, dest: Path, team: str | None = None, keep: i
 
 
 def _fill(
-    archive: ArchiveWriter, settings: Settings, scratch: Path, team: str | None, owners: Owners
+    archive: ArchiveWriter,
+    settings: Settings,
+    scratch: Path,
+    team: str | None,
+    owners: Owners,
+    progress: Progress,
 ) -> list[str]:
     root, manifest = settings.data_path, archive.manifest
     accounts = copy_accounts(settings, scratch)
@@ -106,8 +119,13 @@ def _fill(
         _add_file(archive, SCHEMA, root / SCHEMA)
     warnings = []
     for prefix in manifest.prefixes:
-        with tempfile.TemporaryFile(dir=scratch) as spool:
-            copy = MemoryCopy(root / prefix, spool)
+        # The dashboard shows what is reported there. Files of root's would be in the server's way.
+        shown = Activities(root / prefix / "index").running(progress)
+        with (
+            tempfile.TemporaryFile(dir=scratch) as spool,
+            nullcontext(progress) if is_root_in_anothers(root) else shown as report,
+        ):
+            copy = MemoryCopy(root / prefix, spool, report, has_replicas=bool(settings.database_url))
             copy.take()
             copy.add_to(archive, prefix)
         warnings += [

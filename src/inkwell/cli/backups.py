@@ -16,7 +16,7 @@ from inkwell.backup.restoring import Restored, Verified, describe, restore_backu
 from inkwell.cli.logs import configure_logging
 from inkwell.cli.opening import open_instance
 from inkwell.cli.options import data_path_option, json_option, settings_from, team_option
-from inkwell.cli.output import show
+from inkwell.cli.output import progress_bar, show
 from inkwell.domain.errors import InvalidArgument, NotFound, Unavailable
 from inkwell.domain.text import clean
 from inkwell.replication.marker import mark_as_postgresql
@@ -33,7 +33,8 @@ _PATH = click.Path(path_type=Path, readable=False)
 def backup(dest: Path, keep: int | None, team: str | None, as_json: bool, **flags: Any) -> None:
     """Write a .tar.gz of entries, history and accounts. The server may keep running."""
     configure_logging(quiet=True)
-    reply = make_backup(settings_from(**flags), dest.expanduser().absolute(), team, keep)
+    with progress_bar() as progress:
+        reply = make_backup(settings_from(**flags), dest.expanduser().absolute(), team, keep, progress)
     for warning in reply["warnings"]:
         click.echo(f"Warning: {clean(warning)}", err=True)
     show(reply, as_json, lambda made: [made["path"]])

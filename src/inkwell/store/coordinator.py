@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from inkwell.domain.errors import Unavailable
 from inkwell.store.failures import storage_errors
+from inkwell.store.journal import note_in_journal
 
 LOCK_FILE = ".write.lock"
 LOCK_WAIT_SECONDS = 120
@@ -23,6 +24,7 @@ class Coordinator:
     """
 
     def __init__(self, folder: Path) -> None:
+        self._folder = folder
         self._turn = threading.Lock()
         # Outside index/, which people delete while servers run.
         self._lock = FileLock(folder / LOCK_FILE, thread_local=False)
@@ -51,6 +53,7 @@ class Coordinator:
         # No fsync: after a power cut every process starts anew, and compares all files at its start.
         with storage_errors("write to the data folder"):
             self._announcement.write_text(json.dumps(None if paths is None else sorted(paths)))
+            note_in_journal(self._folder, None if erases else paths)  # a purged file's name must not linger
 
     def behind(self) -> bool:
         """Whether a read must first catch up with writes that this index has not seen."""
