@@ -238,6 +238,7 @@ ROUTES |= {
     f"GET {_ENTRY}/links": _memory(MAY_READ, url=f"{_ENTRY_URL}/links"),
     "POST /api/analytics/dismiss": _memory(MAY_WRITE, json={"query": "walrus"}),
     "GET /api/agenda": _memory(MAY_READ),
+    "GET /api/activity": _memory(MAY_READ),
 }
 
 # Tool: whether it writes, and its arguments.

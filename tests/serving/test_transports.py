@@ -134,3 +134,15 @@ def test_calls_sent_just_before_the_end_of_input_are_answered(tmp_path):
         stdin="".join(json.dumps({"jsonrpc": "2.0", **sent}) + "\n" for sent in messages), data_path=tmp_path
     )
     assert json.loads(done.stdout.splitlines()[-1])["result"]["structuredContent"]["action"] == "created"
+
+
+async def test_doctor_tells_a_stdio_client_how_far_it_is(memory):
+    memory.add("Anything")
+    told = []
+
+    async def note(progress, total, message):
+        told.append(message)
+
+    async with connected("stdio", "legacy", memory.folder) as client:
+        await client.call_tool("doctor", {}, progress_callback=note)
+    assert told[0].endswith(" of 1")

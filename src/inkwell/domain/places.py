@@ -38,6 +38,9 @@ def closeness(resource: str, folder: str, remotes: Sequence[str]) -> tuple[int, 
         too_wide = place == "~" or _HOME.fullmatch(place)
         return (1, place.count("/")) if here.startswith(f"{place}/") and not too_wide else None
     repositories = [_repository(remote) for remote in remotes]
+    written = unquote(resource.lower())
+    if not any(repository.rpartition("/")[2] in written for repository in repositories):
+        return None  # quicker than reading each of thousands of addresses
     repository = _repository(resource)
     return (2, -repositories.index(repository)) if repository and repository in repositories else None
 

@@ -64,8 +64,8 @@ class TypeRule(_Part):
     usage_boost: bool = True
     digest_on_recall: bool = False
 
-    def missing_labels(self, content: str) -> list[str]:
-        written = {fold(label) for label in LABEL.findall(content)}
+    def missing_labels(self, present: Collection[str]) -> list[str]:
+        written = {fold(label) for label in present}
         return [label for label in self.body if fold(label) not in written]
 
     def missing_keys(self, present: Collection[str]) -> list[str]:

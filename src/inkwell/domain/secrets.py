@@ -40,6 +40,9 @@ _TOKENS = {
 }
 _TOKEN = re.compile(_START + "(?:" + "|".join(f"({pattern})" for pattern in _TOKENS.values()) + ")", re.ASCII)
 _TOKEN_KINDS = list(_TOKENS)
+# Every token and private key has 20 such characters in a row. Ruling that out is far quicker than the patterns.
+_RUNS = bytes(bool(re.match(rb"[\w+/-]", bytes([byte]))) for byte in range(256))
+_LONG_RUN = bytes([True]) * 20
 # The header alone is only a mention: key material has to follow it.
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----[\s\S]{0,200}?([A-Za-z0-9+/]{32,})(?:[\sA-Za-z0-9+/=]|\\n)*"
@@ -71,10 +74,11 @@ class Secret:
 
 
 def find_secrets(text: str) -> Iterator[Secret]:
-    for match in _TOKEN.finditer(text):
+    has_long_run = _LONG_RUN in text.encode("ascii", "replace").translate(_RUNS)
+    for match in _TOKEN.finditer(text) if has_long_run else ():
         if not _FILLER.search(match[0]) and not _is_plain_words(match[0]):
             yield Secret(_TOKEN_KINDS[(match.lastindex or 1) - 1], *match.span())
-    for match in _PRIVATE_KEY.finditer(text):
+    for match in _PRIVATE_KEY.finditer(text) if has_long_run else ():
         if len(set(match[1])) > 4:
             yield Secret("private key", *match.span())
     for pattern in _URL_PASSWORDS if "://" in text else ():

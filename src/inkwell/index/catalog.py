@@ -28,7 +28,7 @@ from inkwell.index.catalog_tables import (
     split_lines,
     stored_from,
 )
-from inkwell.index.numbers import Mask, integers
+from inkwell.index.numbers import Ints, Mask, integers
 from inkwell.index.packs.filters import Filters
 from inkwell.index.packs.shelf import Packed
 from inkwell.index.scope import CURRENT, EVERYTHING, Condition, Scope, Selection
@@ -37,9 +37,10 @@ _SUMMARY_COLUMNS = (
     "row, id, title, type, tags, part_of, current, "
     "author, valid_from, known_from, expires, confirmed, changed, changed_by, pinned"
 )
-_DISPUTES = f"""SELECT entries.id, coalesce(head, target) AS other FROM links INDEXED BY disputing_links
-                JOIN entries USING (row) LEFT JOIN versions ON versions.id = target
-                WHERE {DISPUTING} AND current AND entries.id != other"""
+_DISPUTES = f"""SELECT entries.id, coalesce(head, target) AS other FROM {{}}
+                LEFT JOIN versions ON versions.id = target WHERE {DISPUTING} AND current AND entries.id != other"""
+_DISPUTES_BY_SOURCE = _DISPUTES.format("entries CROSS JOIN links USING (row)")
+_DISPUTES_BY_TARGET = _DISPUTES.format("links INDEXED BY disputing_links CROSS JOIN entries USING (row)")
 Order = Literal["title", "changed", "valid_at"]
 _DATE_COLUMNS = {"changed": "changed", "valid_at": "valid_from"}
 
@@ -110,9 +111,13 @@ class Catalog:
 
     def titles_containing(self, words: Sequence[str], scope: Scope, limit: int) -> list[Summary]:
         """Entries with each of these folded words somewhere in the title, shortest title first."""
-        condition = " AND ".join(["1", *["instr(title_key, ?)"] * len(words)])
+        within, values = self._condition(scope)
+        # The index has all that most scopes ask for, and is far smaller than the table.
+        shortest = f"""SELECT row FROM entries INDEXED BY entries_by_title
+                       WHERE {"instr(title_key, ?) AND " * len(words)}{within}
+                       ORDER BY length(title_key), id LIMIT {limit:d}"""
         return self._summaries(
-            scope, condition, *words, order=f"length(title_key), id LIMIT {limit:d}", of_few=False
+            EVERYTHING, f"row IN ({shortest})", *words, *values, order="length(title_key), id"
         )
 
     def summaries(self, ids: Iterable[str], scope: Scope = EVERYTHING) -> dict[str, Summary]:
@@ -153,15 +158,16 @@ class Catalog:
         """The last recorded first."""
         return self._first(scope, "recorded", None, limit)
 
-    def ids_latest_first(self, scope: Scope) -> list[str]:
-        condition, values = self._condition(scope)
-        query = f"SELECT id FROM entries WHERE {condition} ORDER BY known_from DESC, title_key, id"
-        return [id_ for (id_,) in self.db.execute(query, values)]
-
     def count(self, scope: Scope) -> int:
         source, values = self._unpacked(scope)
         (count,) = self.db.execute(f"SELECT count(*) FROM {source}", values).fetchone()
         return int(count + np.count_nonzero(self._mask(scope)))
+
+    def rows(self, scope: Scope) -> Ints:
+        source, values = self._unpacked(scope)
+        (rows,) = self.db.execute(f"SELECT group_concat(row) FROM {source}", values).fetchone()
+        packed = [self._packed.pack.rows[self._mask(scope)]] if self._packed else []
+        return np.concatenate([*packed, integers(rows)])
 
     def selection(self, scope: Scope) -> Selection:
         if scope == CURRENT:
@@ -259,12 +265,6 @@ class Catalog:
         sources = self._summaries(scope, f"row IN {ANY_OF}", as_json(links), order="title_key, id")
         return [(source, link) for source in sources for link in links[source.row]]
 
-    def every_link(self) -> Iterator[tuple[int, Link]]:
-        for row, *columns in self.db.execute(
-            "SELECT row, target, type, edge FROM links ORDER BY row, position"
-        ):
-            yield row, Link(*columns)
-
     def members(self, hub_ids: Iterable[str], scope: Scope) -> list[Summary]:
         condition = f"row IN (SELECT row FROM memberships WHERE hub IN {ANY_OF})"
         return self._summaries(scope, condition, as_json(hub_ids), order="title_key, id")
@@ -287,16 +287,12 @@ class Catalog:
     def disputes(self, among: Iterable[str] | None = None) -> set[tuple[str, str]]:
         """The last versions that a `contradicts` link joins, the linking one first, with either `among` these."""
         if among is None:
-            return set(self.db.execute(_DISPUTES))
-        wanted = as_json(among)
-        return set(
-            self.db.execute(
-                f"{_DISPUTES} AND (entries.id IN {ANY_OF} OR other IN {ANY_OF})", (wanted, wanted)
-            )
-        )
-
-    def disputes_of_absent(self) -> set[tuple[str, str]]:
-        return set(self.db.execute(f"{_DISPUTES} AND other NOT IN (SELECT id FROM entries)"))
+            return set(self.db.execute(_DISPUTES_BY_TARGET))
+        given = "(SELECT value FROM json_each(?1))"
+        query = f"""{_DISPUTES_BY_SOURCE} AND entries.id IN {given} UNION ALL
+                    {_DISPUTES_BY_TARGET} AND other IN {given} AND target IN (
+                        SELECT value FROM json_each(?1) UNION ALL SELECT id FROM versions WHERE head IN {given})"""
+        return set(self.db.execute(query, (as_json(among),)))
 
     def both_hold(self, ids: Iterable[str]) -> set[frozenset[str]]:
         """The pairs, with one of these in each, that were judged to both hold and have kept their texts."""
@@ -353,9 +349,6 @@ class Catalog:
         served = "path = (SELECT path FROM entries WHERE entries.id = files.id)"
         found = self._files(f"problem = ? AND +id IN {ANY_OF} AND {served}", problem, as_json(ids))
         return {file.id: file for file in found if file.id}
-
-    def modified_times(self) -> dict[str, float]:
-        return dict(self.db.execute("SELECT id, max(modified) FROM files WHERE id IS NOT NULL GROUP BY id"))
 
     def shared_ids(self) -> list[str]:
         query = "SELECT id FROM files WHERE id IS NOT NULL GROUP BY id HAVING count(*) > 1 ORDER BY id"

@@ -14,7 +14,7 @@ from inkwell.domain.links import CONTRADICTS
 from inkwell.domain.times import iso
 from inkwell.domain.versions import ALWAYS, NEVER
 
-FORMAT = 6
+FORMAT = 7
 ENDING = f"expires < {NEVER}"  # as the index on it has it
 DISPUTING = f"'{CONTRADICTS}' IN (edge, lower(links.type))"
 COUNTED = "SELECT (SELECT count(*) FROM entries), coalesce(sum(bytes), 0) FROM files WHERE +id IS NOT NULL"
@@ -62,7 +62,7 @@ SCHEMA = (
         PRIMARY KEY (row, position)
     ) WITHOUT ROWID""",
     "CREATE INDEX links_by_target ON links (target)",
-    f"CREATE INDEX disputing_links ON links (row) WHERE {DISPUTING}",
+    f"CREATE INDEX disputing_links ON links (target) WHERE {DISPUTING}",
     "CREATE TABLE successions (older TEXT, newer TEXT, row INTEGER, PRIMARY KEY (older, newer, row)) WITHOUT ROWID",
     "CREATE INDEX successions_by_newer ON successions (newer)",
     # Only ids in a chain of two or more, with or without a file.

@@ -16,6 +16,7 @@ from inkwell.domain.errors import InkwellError, InvalidArgument, InvalidSchema, 
 from inkwell.domain.request import Arguments, shown, warned
 from inkwell.domain.secrets import redact
 from inkwell.mcp.extra_arguments import without_extras
+from inkwell.mcp.progress import notifier
 from inkwell.mcp.prompts import PROMPTS, fixed_prompt
 from inkwell.mcp.resources import TEMPLATES, as_resource, as_resources
 from inkwell.mcp.tools import INSTRUCTIONS, TOOLS, list_tools
@@ -61,7 +62,10 @@ class Handlers:
                     f"There is no tool {shown(params.name)}. Call one of: {', '.join(TOOLS)}."
                 )
             arguments, warnings = without_extras(TOOLS[params.name], params.arguments or {})
-            reply = warned(await self._call(TOOLS[params.name], self._access_of(asking), arguments), warnings)
+            result = await self._call(
+                TOOLS[params.name], self._access_of(asking), arguments, notifier(asking)
+            )
+            reply = warned(result, warnings)
         except InkwellError as error:
             return _failure(error)
         except Exception:

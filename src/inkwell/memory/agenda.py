@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 
 from inkwell.domain.markdown import render_markdown
 from inkwell.domain.versions import micros
+from inkwell.index.activity import Progress, no_progress
 from inkwell.index.catalog import Catalog, Summary
 from inkwell.memory.changes import ShownText, mentioned, shown_text
 from inkwell.memory.notices import open_disputes
@@ -41,8 +42,8 @@ class Agenda(TypedDict):
     hubs: dict[str, Located]  # by the id in `part_of`
 
 
-def open_pairs(reading: Reading) -> list[tuple[Kind, Summary, Summary]]:
-    disputed, unjudged = open_disputes(reading.catalog), unjudged_pairs(reading)
+def open_pairs(reading: Reading, progress: Progress) -> list[tuple[Kind, Summary, Summary]]:
+    disputed, unjudged = open_disputes(reading.catalog), unjudged_pairs(reading, progress)
     kinds: dict[Kind, list[tuple[Summary, Summary]]] = {"disputed": disputed, "unjudged": unjudged}
     return [(kind, *pair) for kind, pairs in kinds.items() for pair in pairs]
 
@@ -51,9 +52,9 @@ def expiring(catalog: Catalog) -> list[Summary]:
     return catalog.ending(micros(catalog.now), micros(catalog.now + _NOTICE))
 
 
-def agenda(reading: Reading) -> Agenda:
+def agenda(reading: Reading, progress: Progress = no_progress) -> Agenda:
     catalog, schema = reading.catalog, reading.schema
-    pairs, ending = open_pairs(reading), expiring(catalog)
+    pairs, ending = open_pairs(reading, progress), expiring(catalog)
     shown = [*ending[:_MOST_SHOWN], *(entry for _, *pair in pairs[:_MOST_SHOWN] for entry in pair)]
     stored = catalog.get_many(entry.id for entry in shown)
     texts = {id_: shown_text(schema, one.entry, one.revision) for id_, one in stored.items()}

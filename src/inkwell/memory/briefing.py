@@ -12,7 +12,8 @@ from inkwell.domain.ids import parse_id
 from inkwell.domain.places import closeness
 from inkwell.domain.request import Request, about
 from inkwell.index.catalog import Summary
-from inkwell.index.scope import Scope
+from inkwell.index.hubs import hub_resources
+from inkwell.index.scope import CURRENT, Scope
 from inkwell.memory.briefing_choice import Choice, choose, preference_types
 from inkwell.memory.briefing_lines import Line, Section, inert, line_of, pinned_section, size
 from inkwell.memory.hub_names import hubs_titled, hubs_to_offer
@@ -99,18 +100,25 @@ def _text(entry: Entry) -> str:
 
 
 def _find_hub(reading: Reading, request: BriefingRequest) -> Summary | None:
-    catalog = reading.catalog
-    hubs = {hub.id: hub for name in reading.schema.hub_types for hub in catalog.page(Scope(type=name))}
-    if by_id := hubs.get(catalog.head(parse_id(request.project) or "")):
+    catalog, schema = reading.catalog, reading.schema
+
+    def holding(hub_id: str) -> Summary | None:
+        found = catalog.summaries([hub_id], CURRENT).get(hub_id)
+        return found if found and schema.is_hub(found.type) else None
+
+    if by_id := holding(catalog.head(parse_id(request.project) or "")):
         return by_id
-    named = [hub.id for hub in hubs_titled(reading, request.project) if request.project and hub.id in hubs]
+    named = [hub.id for hub in hubs_titled(reading, request.project) if request.project and hub.holds]
     folder, remotes = request.folder[: limits.RESOURCE_CHARS], request.remote[: limits.RESOURCE_CHARS].split()
+    resources = {id_: stored.entry.resource for id_, stored in catalog.get_many(named).items()}
+    if not named and (folder or remotes):
+        resources = hub_resources(catalog, schema.hub_types)
     ranks = {
         id_: rank
-        for id_, stored in sorted(catalog.get_many(named or hubs).items())
-        if (rank := closeness(stored.entry.resource, folder, remotes))
+        for id_, resource in sorted(resources.items())
+        if (rank := closeness(resource, folder, remotes))
     }
-    return hubs.get(max(ranks, key=ranks.__getitem__, default=named[0] if named else ""))
+    return holding(max(ranks, key=ranks.__getitem__, default=named[0] if named else ""))
 
 
 def _other_hubs(reading: Reading, request: BriefingRequest) -> list[str]:

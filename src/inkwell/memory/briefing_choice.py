@@ -7,6 +7,7 @@ from heapq import nlargest
 from itertools import zip_longest
 
 from inkwell.domain.schema import Schema
+from inkwell.domain.text import fold
 from inkwell.index.catalog import Catalog, Summary
 from inkwell.index.scope import Scope
 from inkwell.memory.reading import Reading
@@ -14,6 +15,8 @@ from inkwell.memory.space import Circle
 
 _SECTIONS = 3
 _MOST = 110  # more lines than fit
+# A scope with more entries is searched only for the memory's most read.
+_WHOLE_UP_TO, _MOST_READ = 500, 5000
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +64,8 @@ def _in_space(reading: Reading, project: tuple[str, ...], recalls: Mapping[str, 
     heads = catalog.heads() if recalls else {}
     for id_, count in recalls.items():  # a fact keeps its readers when it is superseded
         by_head[heads.get(id_, id_)] += count
-    return _of(catalog, pinned, by_head), _of(catalog, preferences, by_head), _of(catalog, rest, by_head)
+    read = {id_: count for id_, count in by_head.items() if count >= 1}
+    return _of(catalog, pinned, read), _of(catalog, preferences, read), _of(catalog, rest, read)
 
 
 def preference_types(schema: Schema) -> tuple[str, ...]:
@@ -75,11 +79,20 @@ def preference_types(schema: Schema) -> tuple[str, ...]:
 
 def _of(catalog: Catalog, scopes: Sequence[Scope], recalls: Mapping[str, float]) -> Choice:
     """The most recalled and each scope's latest take turns, so that none crowds out another."""
-    ids = [catalog.ids_latest_first(scope) for scope in scopes]
-    read = (id_ for some in ids for id_ in some if recalls.get(id_, 0) >= 1)
-    chosen = _in_turns([nlargest(_MOST, read, key=recalls.__getitem__), *(some[:_MOST] for some in ids)])
-    found = catalog.summaries(chosen)
-    return Choice([found[id_] for id_ in chosen], sum(map(len, ids)))
+    latest, read, total = [], [], 0
+    for scope in scopes:
+        entries = catalog.latest(scope, _WHOLE_UP_TO + 1)
+        latest.append([entry.id for entry in entries[:_MOST]])
+        if len(entries) > _WHOLE_UP_TO:
+            total += catalog.count(scope)
+            found = catalog.summaries(nlargest(_MOST_READ, recalls, key=recalls.__getitem__), scope).values()
+            entries = sorted(found, key=lambda entry: (-entry.known_from, fold(entry.title), entry.id))
+        else:
+            total += len(entries)
+        read += [entry.id for entry in entries if entry.id in recalls]
+    chosen = _in_turns([nlargest(_MOST, read, key=recalls.__getitem__), *latest])
+    summaries = catalog.summaries(chosen)
+    return Choice([summaries[id_] for id_ in chosen], total)
 
 
 def _in_turns(queues: Iterable[list[str]]) -> list[str]:

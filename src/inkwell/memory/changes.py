@@ -13,6 +13,7 @@ from inkwell.domain.schema import Schema
 from inkwell.domain.text import fold
 from inkwell.domain.times import iso
 from inkwell.domain.versions import micros
+from inkwell.index import survey
 from inkwell.memory.events import Event, Happening, Wording, events_of
 from inkwell.memory.past import past_texts
 from inkwell.memory.reading import Reading
@@ -94,8 +95,7 @@ def mentioned(texts: list[ShownText]) -> set[str]:
 def _touched(reading: Reading, since: int) -> list[tuple[int, str]]:
     """The entries that anything was done to, forgotten ones too, each with the last time; newest first."""
     with storage_errors("read the history/ folder"):
-        ids = reading.history.ids()
-        gone = set(ids) - reading.catalog.summaries(ids).keys()
+        gone = survey.absent(reading.catalog, reading.history.ids())
         forgotten = [(micros(reading.history.last_moment(id_)), id_) for id_ in gone]
     present = reading.catalog.last_touched(since, _MOST_ENTRIES + 1)
     return sorted((one for one in present + forgotten if one[0] >= since), reverse=True)

@@ -1,13 +1,16 @@
 """`doctor`'s findings as replies: counted, listed for an agent, or with titles for a person to work through."""
 
+from array import array
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import NotRequired
 
+import numpy as np
 from typing_extensions import TypedDict
 
 from inkwell.domain.secrets import redact
 from inkwell.domain.text import excerpt
+from inkwell.index.activity import Progress, no_progress
 from inkwell.memory.doctor import KINDS, Detail, Doctor, Finding
 from inkwell.memory.reading import Reading
 from inkwell.memory.replies import Named, cut_to_fit
@@ -51,17 +54,54 @@ class Worklist(TypedDict):
     files: dict[str, str]  # below entries/, by id, for what only an edit of the file can mend
 
 
-def count_structural(reading: Reading) -> dict[str, int]:
-    by_kind = _by_kind(Doctor(reading).structure())
-    return {kind: len({item["id"] for item in found}) for kind, found in by_kind.items() if found}
+class _Tally:
+    """The findings of one kind: how many they are, and those of the lowest ids. The rest are not kept."""
+
+    def __init__(self) -> None:
+        self._hashes = array("q")
+        self._lowest: list[Finding] = []
+        self._highest_kept: str | None = None
+
+    def __len__(self) -> int:
+        return len(self._hashes)
+
+    def add(self, finding: Finding) -> None:
+        self._hashes.append(hash(finding.id))
+        if self._highest_kept is None or finding.id <= self._highest_kept:
+            self._lowest.append(finding)
+            if len(self._lowest) > 10 * _MOST_FOR_AN_AGENT:
+                self.lowest()
+
+    def count_of_ids(self) -> int:
+        return len(np.unique(self._hashes))
+
+    def lowest(self) -> list[Finding]:
+        """By id: enough for a report's details, and one for each of its ids."""
+        ordered, ids = sorted(self._lowest, key=lambda finding: finding.id), set[str]()
+        self._lowest = []
+        for place, finding in enumerate(ordered):
+            if place < _MOST_FOR_AN_AGENT or (finding.id not in ids and len(ids) < _MOST_FOR_AN_AGENT):
+                self._lowest.append(finding)
+                ids.add(finding.id)
+        if len(ids) == _MOST_FOR_AN_AGENT:
+            self._highest_kept = self._lowest[-1].id
+        return self._lowest
 
 
-def report(reading: Reading, last_read: Mapping[str, datetime]) -> DoctorReport:
-    by_kind = _by_kind(sorted(Doctor(reading).findings(last_read), key=lambda finding: finding.id))
+def count_structural(reading: Reading, progress: Progress = no_progress) -> dict[str, int]:
+    tallies = _tallies(Doctor(reading, progress).structure())
+    return {kind: tally.count_of_ids() for kind, tally in tallies.items() if tally}
+
+
+def report(
+    reading: Reading, last_read: Mapping[str, datetime], progress: Progress = no_progress
+) -> DoctorReport:
+    tallies = _tallies(Doctor(reading, progress).findings(last_read))
     checks: dict[str, Check] = {}
-    for kind, found in by_kind.items():
+    for kind, tally in tallies.items():
+        found = list(map(_found, tally.lowest()))
         ids = list(dict.fromkeys(item["id"] for item in found))
-        checks[kind] = {"count": len(ids), "ids": ids[:_MOST_FOR_AN_AGENT], "truncated": False}
+        checks[kind] = {"count": tally.count_of_ids(), "ids": ids, "truncated": False}
         if found:
             checks[kind]["details"] = _titled(reading, found[:_MOST_FOR_AN_AGENT])
     scanned, max_degree = reading.catalog.size().entries, reading.schema.limits.max_degree
@@ -70,21 +110,26 @@ def report(reading: Reading, last_read: Mapping[str, datetime]) -> DoctorReport:
         reply, [part for check in checks.values() for part in (check["ids"], check.get("details", []))]
     )
     for kind, check in checks.items():
-        details = check.get("details", by_kind[kind])
-        check["truncated"] = len(check["ids"]) < check["count"] or len(details) < len(by_kind[kind])
+        details = check.get("details", [])
+        check["truncated"] = len(check["ids"]) < check["count"] or len(details) < len(tallies[kind])
     return reply
 
 
-def worklist(reading: Reading, last_read: Mapping[str, datetime]) -> Worklist:
+def worklist(
+    reading: Reading, last_read: Mapping[str, datetime], progress: Progress = no_progress
+) -> Worklist:
     """Has each pair of duplicates once."""
-    findings = Doctor(reading).findings(last_read)
+    counts, first = dict.fromkeys(KINDS, 0), {kind: list[Found]() for kind in KINDS}
+    for finding in Doctor(reading, progress).findings(last_read):
+        if finding.id <= finding.detail.get("other_id", finding.id):
+            counts[finding.kind] += 1
+            if counts[finding.kind] <= _MOST_FOR_A_PERSON:
+                first[finding.kind].append(_found(finding))
     groups, ids = list[FindingsOfAKind](), list[str]()
-    for kind, found in _by_kind(
-        one for one in findings if one.id <= one.detail.get("other_id", one.id)
-    ).items():
-        if listed := found[:_MOST_FOR_A_PERSON]:
+    for kind, listed in first.items():
+        if count := counts[kind]:
             groups.append(
-                {"kind": kind, "count": len(found), "findings": listed, "truncated": listed != found}
+                {"kind": kind, "count": count, "findings": listed, "truncated": len(listed) < count}
             )
         if kind != "unreadable_file":  # its id is a path
             ids += (str(value) for item in listed for key, value in item.items() if key.endswith("id"))
@@ -106,8 +151,12 @@ def _titled(reading: Reading, found: list[Found]) -> list[Found]:
     return found
 
 
-def _by_kind(findings: Iterable[Finding]) -> dict[str, list[Found]]:
-    by_kind: dict[str, list[Found]] = {kind: [] for kind in KINDS}
+def _found(finding: Finding) -> Found:
+    return {"id": finding.id, **finding.detail}
+
+
+def _tallies(findings: Iterable[Finding]) -> dict[str, _Tally]:
+    tallies = {kind: _Tally() for kind in KINDS}
     for finding in findings:
-        by_kind[finding.kind].append({"id": finding.id, **finding.detail})
-    return by_kind
+        tallies[finding.kind].add(finding)
+    return tallies

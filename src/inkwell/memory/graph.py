@@ -1,22 +1,29 @@
 """A memory as nodes and edges: whole, a neighbourhood, or hubs that stand for their members."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import NotRequired
 
+import numpy as np
 from typing_extensions import TypedDict
 
 from inkwell.domain.errors import InvalidArgument
 from inkwell.domain.schema import Schema
+from inkwell.domain.text import fold
+from inkwell.index import survey
+from inkwell.index.activity import Progress, no_progress
 from inkwell.index.catalog import Catalog, Summary
+from inkwell.index.numbers import Ints, Mask
 from inkwell.index.scope import Scope
+from inkwell.memory.graph_edges import Edges, edges_among, runs
 from inkwell.memory.items import scope_of
 from inkwell.memory.reading import Reading
 from inkwell.memory.replies import Named, type_name
 from inkwell.memory.requests import GraphRequest
 from inkwell.memory.writing import not_found
 
-_MEMBERSHIP = "part_of"
+MOST_NODES = 50_000
+_MOST_INHERITED_LINKS = 30_000
 
 
 class Node(Named):
@@ -43,25 +50,55 @@ class GraphView(Graph):
     collapsed: bool
 
 
-def graph_view(reading: Reading, request: GraphRequest) -> GraphView:
+def graph_view(reading: Reading, request: GraphRequest, progress: Progress = no_progress) -> GraphView:
     catalog, schema = reading.catalog, reading.schema
     if request.max_nodes < 0:
         raise InvalidArgument("max_nodes must not be negative. Leave it out for all.", argument="max_nodes")
-    scope = scope_of(reading, request)
-    entries = catalog.page(scope)
-    if entries and request.with_hubs:
-        entries += [hub for hub in _named_hubs(catalog, scope) if hub not in entries]
-    view = _whole(catalog, schema, entries)
+    rows, added = _in_view(reading, request)
+    edges = edges_among(reading, rows, added, progress)
+
+    def having(column: str, values: Iterable[str]) -> Mask:
+        return np.isin(rows, survey.rows_of(catalog, column, values))
+
+    shown, folded = np.ones(len(rows), bool), np.zeros(len(rows), np.int64)
+    if request.around:
+        shown = _neighbourhood(edges, having("id", catalog.chain(request.around)), request.hops)
+        edges = edges.among(shown)
+    total, most = int(shown.sum()), min(request.max_nodes or MOST_NODES, MOST_NODES)
+    if total > most:
+        hubs = having("type", map(str.lower, schema.hub_types))
+        shown, folded, edges = _collapse(edges, shown, hubs, hubs & having("id", request.expand), most)
+
+    places = np.flatnonzero(shown)
+    found = catalog.summaries_of_rows(rows[places].tolist())
+    entries = {place: found[rows.item(place)] for place in places.tolist()}
+    in_order = sorted(entries, key=lambda at: (added.get(entries[at].row, -1), fold(entries[at].title), at))
+    ends = zip(edges.sources.tolist(), edges.targets.tolist(), edges.kinds.tolist(), strict=True)
+    return {
+        "nodes": [_node(schema, entries[place], folded.item(place)) for place in in_order],
+        "edges": [
+            _edge(entries[source], entries[target], *edges.names[kind]) for source, target, kind in ends
+        ],
+        "total": total,
+        "collapsed": total > most,
+    }
+
+
+def _in_view(reading: Reading, request: GraphRequest) -> tuple[Ints, dict[int, int]]:
+    """The rows in the order of their ids; and of those that `with_hubs` added, the order among them."""
+    catalog, scope = reading.catalog, scope_of(reading, request)
+    rows = catalog.rows(scope)
+    hubs = _named_hubs(catalog, scope) if len(rows) and request.with_hubs else []
+    added = {hub.row: order for order, hub in enumerate(hubs) if hub.row not in rows}
+    rows = np.append(rows, np.fromiter(added, np.int64))
     if request.around:
         versions = catalog.chain(request.around)
         if not catalog.summaries(versions):
             raise not_found(request.around)
-        view = _neighbourhood(view, versions, request.hops)
-    total = len(view["nodes"])
-    collapsed = 0 < request.max_nodes < total
-    if collapsed:
-        view = _collapse(view, schema, request.expand, request.max_nodes)
-    return {**view, "total": total, "collapsed": collapsed}
+        near = survey.rows_of(catalog, "id", survey.ids_around(catalog, versions, request.hops))
+        rows = rows[np.isin(rows, near)]
+    by_id = survey.rows_by_id(catalog)
+    return by_id[np.isin(by_id, rows)], added
 
 
 def _named_hubs(catalog: Catalog, scope: Scope) -> list[Summary]:
@@ -71,88 +108,74 @@ def _named_hubs(catalog: Catalog, scope: Scope) -> list[Summary]:
     return list({hub.id: hub for hub in versions if hub}.values())
 
 
-def _whole(catalog: Catalog, schema: Schema, nodes: list[Summary]) -> Graph:
-    """An edge to a version that is out of view leads to the version that is in it."""
-    heads = catalog.heads()
-    in_view = {node.id for node in nodes}
-    stand_ins = {
-        heads[node.id]: node.id for node in sorted(nodes, key=lambda node: node.current) if node.id in heads
-    }
-    ids_by_row = {node.row: node.id for node in nodes}
-
-    written = [(node.id, hub, _MEMBERSHIP, _MEMBERSHIP) for node in nodes for hub in node.part_of]
-    written += [
-        (ids_by_row[row], link.target, link.type, schema.edge(link.edge))
-        for row, link in catalog.every_link()
-        if row in ids_by_row
-    ]
-    edges = set()
-    for source, linked, link_type, edge in written:
-        target = linked if linked in in_view else stand_ins.get(heads.get(linked, ""))
-        if target and target != source:
-            edges.add((source, target, link_type, edge))
-    return {
-        "nodes": [_node(schema, node) for node in nodes],
-        "edges": [Edge(source_id=s, target_id=t, type=kind, edge=edge) for s, t, kind, edge in sorted(edges)],
-    }
-
-
-def _node(schema: Schema, entry: Summary) -> Node:
+def _node(schema: Schema, entry: Summary, folded: int) -> Node:
     node = Node(id=entry.id, title=entry.title, type=type_name(schema, entry.type), tags=list(entry.tags))
     if entry.expired:
         node["expired"] = True
-    return node if entry.current else node | {"superseded": True}
+    if not entry.current:
+        node["superseded"] = True
+    if folded:
+        node["folded"] = folded
+    return node
 
 
-def _neighbourhood(view: Graph, centre: Collection[str], hops: int) -> Graph:
+def _edge(source: Summary, target: Summary, link_type: str, edge: str) -> Edge:
+    return {"source_id": source.id, "target_id": target.id, "type": link_type, "edge": edge}
+
+
+def _neighbourhood(edges: Edges, centre: Mask, hops: int) -> Mask:
     """The centre's hubs are shown but not followed, as they would lead to the whole project."""
-    memberships = [_ends(edge) for edge in view["edges"] if edge["edge"] == _MEMBERSHIP]
-    links = [_ends(edge) for edge in view["edges"] if edge["edge"] != _MEMBERSHIP]
+    memberships, links = edges[edges.are_memberships], edges[~edges.are_memberships]
+    reached = centre.copy()
 
-    def linked_with(ids: Collection[str]) -> set[str]:
-        return {end for ends in links if ends[0] in ids or ends[1] in ids for end in ends}
+    def follow_links(nodes: Mask) -> None:
+        touching = links[nodes[links.sources] | nodes[links.targets]]
+        reached[touching.sources] = reached[touching.targets] = True
 
-    reached = {*centre, *linked_with(centre), *(member for member, hub in memberships if hub in centre)}
+    follow_links(centre)
+    reached[memberships.sources[centre[memberships.targets]]] = True
     if hops > 1:
-        reached |= linked_with(reached)
-    reached |= {hub for member, hub in memberships if member in centre}
-    return {
-        "nodes": [node for node in view["nodes"] if node["id"] in reached],
-        "edges": [edge for edge in view["edges"] if reached.issuperset(_ends(edge))],
-    }
+        follow_links(reached)
+    reached[memberships.targets[centre[memberships.sources]]] = True
+    return reached
 
 
-def _collapse(view: Graph, schema: Schema, expand: Collection[str], most: int) -> Graph:
-    """Keeps, while there is room: the expanded hubs, their members, other hubs, then entries in no hub."""
-    hubs = {node["id"] for node in view["nodes"] if node["type"] in schema.hub_types}
-    homes: dict[str, list[str]] = defaultdict(list)
-    degree: Counter[str] = Counter()
-    for edge in view["edges"]:
-        degree.update(_ends(edge))
-        if edge["edge"] == _MEMBERSHIP and edge["target_id"] in hubs and edge["source_id"] not in hubs:
-            homes[edge["source_id"]].append(edge["target_id"])
+def _collapse(edges: Edges, nodes: Mask, hubs: Mask, expanded: Mask, most: int) -> tuple[Mask, Ints, Edges]:
+    """Keeps, while there is room: the expanded hubs, their members, other hubs, then entries in no hub.
 
-    ranks = {hub: 0 if hub in expand else 2 for hub in hubs}
-    ranks |= {member: 1 for member, own in homes.items() if any(hub in expand for hub in own)}
-    ranks |= {node["id"]: 3 for node in view["nodes"] if node["id"] not in hubs and node["id"] not in homes}
-    kept = set(sorted(ranks, key=lambda id_: (ranks[id_], -degree[id_], id_))[:most])
-    folded = Counter(hub for member, own in homes.items() if member not in kept for hub in own)
+    Returns the nodes that are kept, how many each has folded into it, and their edges.
+    """
+    size, never = len(nodes), 4
+    homes = edges[edges.are_memberships & hubs[edges.targets] & ~hubs[edges.sources]]
+    degree = np.bincount(edges.sources, minlength=size) + np.bincount(edges.targets, minlength=size)
+    ranks = np.select([expanded, hubs, nodes], [0, 2, 3], never)
+    ranks[homes.sources] = never
+    ranks[homes.sources[expanded[homes.targets]]] = 1
+    ranks[~nodes] = never
+    kept = np.zeros(size, bool)
+    kept[np.lexsort((-degree, ranks))[:most]] = True
+    kept &= ranks < never
 
-    edges = {}
-    for edge in view["edges"]:
-        source, target = (end if end in kept or end not in homes else homes[end][0] for end in _ends(edge))
-        inherited_membership = edge["edge"] == _MEMBERSHIP and source != edge["source_id"]
-        if source != target and {source, target} <= kept and not inherited_membership:
-            edges[source, target, edge["edge"]] = edge | {"source_id": source, "target_id": target}
-    return {
-        "nodes": [
-            node | {"folded": folded[node["id"]]} if folded[node["id"]] else node
-            for node in view["nodes"]
-            if node["id"] in kept
-        ],
-        "edges": list(edges.values()),
-    }
+    left = homes[~kept[homes.sources]]
+    members, first = np.unique(left.sources, return_index=True)
+    stands_for = np.arange(size)
+    stands_for[members] = left.targets[first]
+    return kept, np.bincount(left.targets, minlength=size), _inherited(edges, kept, stands_for)
 
 
-def _ends(edge: Edge) -> tuple[str, str]:
-    return edge["source_id"], edge["target_id"]
+def _inherited(edges: Edges, kept: Mask, stands_for: Ints) -> Edges:
+    """A hub takes over its folded members' links. Where those are too many, the most repeated stay."""
+    edges = edges[kept[edges.sources] | ~edges.are_memberships]
+    moved = replace(edges, sources=stands_for[edges.sources], targets=stands_for[edges.targets])
+    drawn = kept[moved.sources] & kept[moved.targets] & (moved.sources != moved.targets)
+    moved, is_own = moved[drawn], (kept[edges.sources] & kept[edges.targets])[drawn]
+    if not drawn.any():
+        return moved
+    _, edge_of_kind = np.unique([edge for _, edge in edges.names], return_inverse=True)
+    order, starts = runs(moved.sources, moved.targets, edge_of_kind[moved.kinds])
+    repeats = np.diff(starts, append=len(order))
+    stays = np.logical_or.reduceat(is_own[order], starts)
+    inherited = np.flatnonzero(~stays)
+    stays[inherited[np.argsort(-repeats[inherited], kind="stable")[:_MOST_INHERITED_LINKS]]] = True
+    first, last = order[starts[stays]], order[(starts + repeats - 1)[stays]]
+    return moved[last[np.argsort(first)]]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from rapidfuzz import fuzz
+from rapidfuzz import fuzz, process
 
 from inkwell.domain import limits
 from inkwell.domain.entry import Entry
@@ -13,6 +13,7 @@ from inkwell.domain.request import Arguments, Request, shown
 from inkwell.domain.schema import Schema
 from inkwell.domain.text import excerpt, fold, one_line, split_list
 from inkwell.index.catalog import Summary
+from inkwell.index.hubs import hub_names
 from inkwell.index.scope import CURRENT, EVERYTHING, Scope
 from inkwell.memory.arguments import strings
 from inkwell.memory.reading import Reading
@@ -68,17 +69,23 @@ def _hub_entries(reading: Reading, title: str) -> list[Entry]:
 
 def hubs_to_offer(reading: Reading, title: str = "") -> list[Titled]:
     """Those nearest to the title, of all that an entry of this space may be part of."""
-    foreign = reading.space.ask_others(_all_hubs, common=True)
-    hubs, wanted = (
-        _all_hubs(reading) + [hub for _, some in foreign for hub in some],
-        fold(title[: limits.TITLE_CHARS]),
+    wanted = fold(title[: limits.TITLE_CHARS])
+    foreign = reading.space.ask_others(_nearest, wanted, common=True)
+    hubs = _nearest(reading, wanted) + [hub for _, some in foreign for hub in some]
+    hubs.sort(key=lambda hub: -fuzz.WRatio(wanted, fold(hub["title"])))
+    return hubs[:_MOST_CANDIDATES]
+
+
+def _nearest(reading: Reading, wanted: str) -> list[Titled]:
+    catalog, types = reading.catalog, reading.schema.hub_types
+    if not wanted:
+        first = (hub for name in types for hub in catalog.page(Scope(type=name), limit=_MOST_CANDIDATES))
+        return [{"id": hub.id, "title": hub.title} for hub in first]
+    hubs = hub_names(catalog, types)
+    best = process.extract(
+        wanted, [hub.title_key for hub in hubs], scorer=fuzz.WRatio, limit=_MOST_CANDIDATES
     )
-    hubs.sort(key=lambda hub: -fuzz.WRatio(wanted, fold(hub.title)))
-    return [{"id": hub.id, "title": hub.title} for hub in hubs[:_MOST_CANDIDATES]]
-
-
-def _all_hubs(reading: Reading) -> list[Summary]:
-    return [hub for name in reading.schema.hub_types for hub in reading.catalog.page(Scope(type=name))]
+    return [{"id": hubs[place].id, "title": hubs[place].title} for _, _, place in best]
 
 
 def hub_remedy(schema: Schema, candidates: list[Titled]) -> str:

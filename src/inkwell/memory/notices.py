@@ -7,6 +7,7 @@ from itertools import starmap
 from typing_extensions import TypedDict
 
 from inkwell.index.catalog import Catalog, Summary
+from inkwell.index.hubs import chains
 from inkwell.index.scope import CURRENT, Scope
 from inkwell.memory.elsewhere import found_elsewhere
 from inkwell.memory.reading import Reading
@@ -57,15 +58,18 @@ def _across_spaces(
     for source, target in linked:
         if source in holding and (foreign := foreigners.get(target)) and foreign.head.holds:
             yield source, foreign.head, foreign.space
-    for space, disputes in reading.space.ask_others(_leading_out, scope):
+    versions = holding.union(*chains(reading.catalog, list(holding)).values())
+    for space, disputes in reading.space.ask_others(_leading_out, versions, scope):
         for rival, target in disputes:
             if (head := reading.catalog.head(target)) in holding:
                 yield head, rival, space.name
 
 
-def _leading_out(reading: Reading, scope: Scope) -> list[tuple[Summary, str]]:
-    """Entries that dispute one which their own space lacks, with its id."""
-    linked = reading.catalog.disputes_of_absent()
+def _leading_out(reading: Reading, ids: set[str], scope: Scope) -> list[tuple[Summary, str]]:
+    """Entries that dispute one of these which their own space lacks, with its id."""
+    linked = {(source, target) for source, target in reading.catalog.disputes(ids) if target in ids}
+    own = reading.catalog.summaries(target for _, target in linked) if linked else {}
+    linked = {(source, target) for source, target in linked if target not in own}
     sources = reading.catalog.summaries((source for source, _ in linked), scope) if linked else {}
     return [(sources[source], target) for source, target in linked if source in sources]
 

@@ -1,5 +1,6 @@
 """An entry's links, both ways and up to two hops. A link to any version counts for the one in view."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -9,6 +10,7 @@ from typing_extensions import TypedDict
 
 from inkwell.domain.links import Link
 from inkwell.index.catalog import Summary
+from inkwell.index.hubs import MembersOfAType, members_by_type
 from inkwell.index.scope import Scope
 from inkwell.memory.elsewhere import found_elsewhere
 from inkwell.memory.reading import Reading
@@ -78,13 +80,14 @@ class Relations:
         items = list({(e.named.id, e.link.type, e.link.edge): self._item(e, 1) for e in edges}.values())
         return items + self._second_hop(entry, edges, direction) if hops == 2 else items
 
-    def members(self, hub: Summary) -> list[tuple[str, Summary]]:
-        """Each with the name of its space."""
+    def members(self, hub: Summary, sample: int) -> Iterator[tuple[str, str, MembersOfAType]]:
+        """For each space and each type that has any: their names, and the members."""
         own, names = self._reading.space, self._names(hub)
-        found = [(own.name, member) for member in self._catalog.members(names, self._scope)]
-        for space, members in own.ask_others(_members_of, names, self._scope):
-            found += [(space.name, member) for member in members]
-        return found
+        found = [(own, members_by_type(self._catalog, names, self._scope, sample))]
+        found += own.ask_others(_members_of, names, self._scope, sample)
+        for space, by_type in found:
+            for name, members in by_type.items():
+                yield space.name, type_name(self._schema, name), members
 
     def _edges(self, entry: Summary, direction: str) -> list[_Edge]:
         if direction == "out":
@@ -148,15 +151,21 @@ class Relations:
         return item
 
     def _digest(self, entry: Summary, sample: int) -> dict[str, DigestGroup]:
-        sources = [edge.named for edge in self._edges(entry, "in")]
-        sources += [member for _, member in self.members(entry)]
-        unique = {source.id: source for source in sources}
-        digest: dict[str, DigestGroup] = {}
-        for source in unique.values():
-            group = digest.setdefault(type_name(self._schema, source.type), {"count": 0, "sample": []})
-            group["count"] += 1
-            if len(group["sample"]) < sample:
-                group["sample"].append({"id": source.id, "title": source.title})
+        names = set(self._names(entry))
+        digest: dict[str, DigestGroup] = defaultdict(lambda: {"count": 0, "sample": []})
+
+        def add(name: str, count: int, first: list[Summary]) -> None:
+            group = digest[name]
+            group["count"] += count
+            for source in first:
+                if len(group["sample"]) < sample and all(one["id"] != source.id for one in group["sample"]):
+                    group["sample"].append({"id": source.id, "title": source.title})
+
+        for source in {edge.named.id: edge.named for edge in self._edges(entry, "in")}.values():
+            is_counted_as_member = not names.isdisjoint(source.part_of)
+            add(type_name(self._schema, source.type), 0 if is_counted_as_member else 1, [source])
+        for _, name, members in self.members(entry, sample):
+            add(name, *members)
         return dict(sorted(digest.items()))
 
 
@@ -164,8 +173,8 @@ def _links_to(reading: Reading, ids: list[str], scope: Scope) -> list[tuple[Summ
     return reading.catalog.links_to(_not_its_own(reading, ids), scope)
 
 
-def _members_of(reading: Reading, ids: list[str], scope: Scope) -> list[Summary]:
-    return reading.catalog.members(_not_its_own(reading, ids), scope)
+def _members_of(reading: Reading, ids: list[str], scope: Scope, sample: int) -> dict[str, MembersOfAType]:
+    return members_by_type(reading.catalog, sorted(_not_its_own(reading, ids)), scope, sample)
 
 
 def _not_its_own(reading: Reading, ids: list[str]) -> set[str]:

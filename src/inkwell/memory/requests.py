@@ -149,9 +149,21 @@ class ListRequest(FilteredRequest):
 class GraphRequest(FilteredRequest):
     around: Annotated[Id | None, about("Only this entry and its neighbours")] = None
     hops: Annotated[int, about("1 or 2")] = 1
-    max_nodes: Annotated[int, about("Above this, fold members into their hubs; 0 is no limit")] = 0
+    max_nodes: Annotated[
+        int, about("Above this, fold members into their hubs; 0 is as many as a reply holds")
+    ] = 0
     expand: Annotated[Ids, about("Hubs whose members stay in a collapsed graph")] = ()
     with_hubs: Annotated[bool, about("Also the hubs that part_of names")] = False
+
+
+class HubsRequest(InSpace):
+    query: Annotated[str, line_of(limits.QUERY_CHARS), about("Only those with each word in their title")] = ""
+    max_hubs: Annotated[int, clamped(0, 10**9), about("Only the first so many; 0 is no limit")] = 0
+    also: Annotated[Ids, about("Hubs to list whatever the other arguments say")] = ()
+
+
+class ForgottenRequest(InSpace):
+    max_entries: Annotated[int, clamped(0, 10**9), about("Only the last so many; 0 is no limit")] = 0
 
 
 class MatchingTagsRequest(InSpace):

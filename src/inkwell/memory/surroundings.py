@@ -52,12 +52,10 @@ def surroundings(reading: Reading, entry_id: str, request: RecallRequest) -> Sur
     entry, scope = _summary(reading, entry_id), Scope(as_of=request.as_of, known_at=request.known_at)
     relations = Relations(reading, scope)
     members: dict[str, Members] = {}
-    for space, member in relations.members(entry):
-        located = _located(reading, member, space)
-        group = members.setdefault(located["type"], {"count": 0, "sample": []})
-        group["count"] += 1
-        if len(group["sample"]) < _SAMPLE:
-            group["sample"].append(located)
+    for space, name, (total, first) in relations.members(entry, _SAMPLE):
+        group = members.setdefault(name, {"count": 0, "sample": []})
+        group["count"] += total
+        group["sample"] += [_located(reading, one, space) for one in first[: _SAMPLE - len(group["sample"])]]
     return {
         "hubs": hubs_in_view(reading, entry.part_of, scope),
         "members": dict(sorted(members.items())),

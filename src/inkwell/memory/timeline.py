@@ -1,5 +1,6 @@
 """An entry's past: its chain of versions, and the texts that edits in place and `forget` replaced."""
 
+from heapq import nlargest
 from itertools import islice
 from typing import NotRequired
 
@@ -8,6 +9,7 @@ from typing_extensions import TypedDict
 from inkwell.domain.entry import Entry
 from inkwell.domain.schema import Schema
 from inkwell.domain.times import iso
+from inkwell.index import survey
 from inkwell.memory.events import Event, events_of
 from inkwell.memory.past import PastText, past_texts
 from inkwell.memory.reading import Reading
@@ -58,6 +60,7 @@ class ForgottenEntry(EntryFields):
 
 class ForgottenEntries(TypedDict):
     count: int
+    total: int
     entries: list[ForgottenEntry]
 
 
@@ -101,15 +104,17 @@ def timeline(reading: Reading, entry_id: str, most_bytes: int = 20_000_000) -> T
     }
 
 
-def forgotten_entries(reading: Reading) -> ForgottenEntries:
+def forgotten_entries(reading: Reading, most: int = 0) -> ForgottenEntries:
     """What `undo` can bring back, last forgotten first."""
     catalog, history, schema = reading.catalog, reading.history, reading.schema
     with storage_errors("read the history/ folder"):
-        ids = history.ids()
-    present = catalog.summaries(ids)
-    gone = [id_ for id_ in ids if id_ not in present and not catalog.unreadable_file_of(id_)]
+        gone = [id_ for id_ in survey.absent(catalog, history.ids()) if not catalog.unreadable_file_of(id_)]
+        left_out = 0
+        if 0 < most < len(gone):
+            dated = [(last.replaced_at, id_) for id_ in gone if (last := history.newest(id_))]
+            gone, left_out = [id_ for _, id_ in nlargest(most, dated)], max(0, len(dated) - most)
     found: list[ForgottenEntry] = []
-    for text in filter(None, (next(past_texts(history, id_), None) for id_ in gone)):
+    for text in filter(None, (next(past_texts(history, id_), None) for id_ in reading.index.pace.bulk(gone))):
         deed = next((moment.deed for moment in history.moments(text.entry.id) if moment.text), None)
         by = deed.by if deed and deed.action in ("forgotten", "moved_out") else ""
         found.append(
@@ -122,6 +127,7 @@ def forgotten_entries(reading: Reading) -> ForgottenEntries:
         )
     return {
         "count": len(found),
+        "total": len(found) + left_out,
         "entries": sorted(found, key=lambda item: item["forgotten_at"], reverse=True),
     }
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from typing_extensions import TypedDict
 
 from inkwell.domain.text import fold
-from inkwell.index.scope import Scope
+from inkwell.index.hubs import chains, hub_names
 from inkwell.memory.elsewhere import found_elsewhere
 from inkwell.memory.items import hub_titles_of, scope_of
 from inkwell.memory.reading import Reading
-from inkwell.memory.replies import Named, named
-from inkwell.memory.requests import SearchRequest
+from inkwell.memory.replies import Named, named, type_name
+from inkwell.memory.requests import HubsRequest, SearchRequest
 
 _MOST_WORDS = 16
 
@@ -33,6 +33,7 @@ class Hub(Named):
 
 class Hubs(TypedDict):
     count: int
+    total: int
     hubs: list[Hub]
 
 
@@ -64,19 +65,32 @@ def _matching(reading: Reading, request: SearchRequest) -> list[TitleMatch]:
     ]
 
 
-def list_hubs(reading: Reading) -> Hubs:
-    """All that an entry of this space may be part of."""
-    hubs = _hubs(reading) + [
-        hub for _, foreign in reading.space.ask_others(_hubs, common=True) for hub in foreign
-    ]
-    return {"count": len(hubs), "hubs": hubs}
+def list_hubs(reading: Reading, request: HubsRequest) -> Hubs:
+    """All that an entry of this space may be part of. `max_hubs` counts for each space."""
+    found = [_hubs(reading, request)]
+    found += (hubs for _, hubs in reading.space.ask_others(_hubs, request, common=True))
+    hubs = [hub for some in found for hub in some["hubs"]]
+    return {"count": len(hubs), "total": sum(some["total"] for some in found), "hubs": hubs}
 
 
-def _hubs(reading: Reading) -> list[Hub]:
-    catalog, schema = reading.catalog, reading.schema
-    hubs = [hub for name in schema.hub_types for hub in catalog.page(Scope(type=name))]
-    hubs.sort(key=lambda hub: fold(hub.title))
-    return [
-        {**named(schema, hub), "version_ids": catalog.chain(hub.id), "space": reading.space.name}
-        for hub in hubs
+def _hubs(reading: Reading, request: HubsRequest) -> Hubs:
+    catalog, schema, wanted = reading.catalog, reading.schema, fold(request.query)
+    every = sorted(hub_names(catalog, schema.hub_types), key=lambda hub: hub.title_key)
+    words, also = wanted.split()[:_MOST_WORDS], set(map(catalog.head, request.also))
+    matching = [hub for hub in every if all(word in hub.title_key for word in words)] if words else every
+    # The very title must not be cut off by the many that merely hold it.
+    first = sorted(matching, key=lambda hub: hub.title_key != wanted)[: request.max_hubs or None]
+    listed = also.union(hub.id for hub in first)
+    versions = chains(catalog, list(listed))
+    hubs: list[Hub] = [
+        {
+            "id": hub.id,
+            "title": hub.title,
+            "type": type_name(schema, hub.type),
+            "version_ids": versions.get(hub.id, [hub.id]),
+            "space": reading.space.name,
+        }
+        for hub in every
+        if hub.id in listed
     ]
+    return {"count": len(hubs), "total": len(matching), "hubs": hubs}

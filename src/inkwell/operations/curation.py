@@ -43,6 +43,16 @@ class Preview(Advice, Rendering):
     content: str
 
 
+class Job(TypedDict):
+    stage: str
+    done: int
+    total: int
+
+
+class Jobs(TypedDict):
+    jobs: list[Job]
+
+
 class PatchRequest(requests.AmendRequest):
     # Required, or a path that ends in "undefined" would count as naming no entry, and create one.
     entry_id: Id
@@ -89,9 +99,9 @@ def history(call: MemoryCall, request: requests.EntryRequest) -> timeline.Timeli
 
 
 @operation(READER, "GET /api/forgotten", counts_as="history")
-def forgotten(call: MemoryCall, request: requests.InSpace) -> timeline.ForgottenEntries:
+def forgotten(call: MemoryCall, request: requests.ForgottenRequest) -> timeline.ForgottenEntries:
     """List what undo can bring back."""
-    return call.space.read(timeline.forgotten_entries)
+    return call.space.read(timeline.forgotten_entries, request.max_entries)
 
 
 @operation(WRITER, "POST /api/entries/{id}/undo")
@@ -119,7 +129,7 @@ def changes(call: MemoryCall, request: requests.ChangesRequest) -> changing.Chan
 @operation(READER, "GET /api/agenda", counts_as="doctor", lane="checks")
 def agenda(call: MemoryCall, request: requests.InSpace) -> judging.Agenda:
     """List disputed and unjudged pairs, and entries that are about to expire."""
-    return call.space.read(judging.agenda)
+    return call.read_at_length(judging.agenda)
 
 
 @operation(WRITER, "POST /api/entries/{id}/retarget", counts_as="remember")
@@ -143,25 +153,33 @@ def matching_tags(call: MemoryCall, request: requests.MatchingTagsRequest) -> li
 
 
 @operation(READER, "GET /api/hubs", counts_as="")
-def hubs(call: MemoryCall, request: requests.InSpace) -> naming.Hubs:
-    """List every hub."""
-    return call.space.read(naming.list_hubs)
+def hubs(call: MemoryCall, request: requests.HubsRequest) -> naming.Hubs:
+    """List the hubs."""
+    return call.space.read(naming.list_hubs, request)
 
 
-@operation(READER, "GET /api/graph")
+@operation(READER, "GET /api/graph", lane="surveys")
 def graph(call: MemoryCall, request: requests.GraphRequest) -> GraphView:
     """Read entries as nodes and edges."""
-    return call.space.read(graph_view, request)
+    return call.read_at_length(graph_view, request)
 
 
 @operation(READER, "GET /api/findings", counts_as="doctor", lane="checks")
 def findings(call: MemoryCall, request: requests.InSpace) -> doctor_reports.Worklist:
     """Check the files, with titles and details."""
-    call.memory.upkeep.reread()
-    return call.space.read(doctor_reports.worklist, call.usage.last_read(call.access.team_id))
+    call.memory.upkeep.reread(call.progress)
+    return call.read_at_length(doctor_reports.worklist, call.usage.last_read(call.access.team_id))
 
 
-@operation(READER, "GET /api/analytics", counts_as="")
+# A lane of its own, since the others may be full of calls that wait for the very job.
+@operation(READER, "GET /api/activity", counts_as="", lane="activity")
+def activity(call: MemoryCall, request: requests.InSpace) -> Jobs:
+    """Say how far each long job on the memory is."""
+    running = call.memory.activities.current()
+    return {"jobs": [{"stage": job.stage, "done": job.done, "total": job.total} for job in running]}
+
+
+@operation(READER, "GET /api/analytics", counts_as="", lane="surveys")
 def analytics(call: MemoryCall, request: usage.AnalyticsRequest) -> usage.Analytics:
     """Report calls, misses and recalls."""
     _require_own_usage(call)

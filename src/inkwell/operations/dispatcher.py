@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar, cast
@@ -50,6 +50,11 @@ class MemoryCall:
     @property
     def memory(self) -> Memory:
         return self.space.memory
+
+    def read_at_length(self, question: Callable[..., R], *arguments: object) -> R:
+        """For a question whose last argument is what it reports its progress to."""
+        with self.memory.activities.running(self.progress) as progress:
+            return self.space.read(lambda reading: question(reading, *arguments, progress))
 
     def in_space(self, space: Space) -> "MemoryCall":
         return replace(self, space=space, access=self.reach.access(space)) if self.reach else self
@@ -114,7 +119,13 @@ class Dispatcher(Generic[H]):
         self.host = host
         self._lanes: WeakValueDictionary[Hashable, CapacityLimiter] = WeakValueDictionary()
 
-    async def call(self, operation: Operation[Any, Any, R], caller: Caller, arguments: Arguments) -> R:
+    async def call(
+        self,
+        operation: Operation[Any, Any, R],
+        caller: Caller,
+        arguments: Arguments,
+        progress: Progress = no_progress,
+    ) -> R:
         """Never on the default threads, which check keys. So what queues on one team's lock starves nobody."""
         if isinstance(caller, Access):
             lane = self.lane(*_waits_for(operation, caller, arguments), operation.lane or operation.role)
@@ -122,7 +133,7 @@ class Dispatcher(Generic[H]):
             # Only an operator gets a lane for each team: the others could name any number of them.
             team = caller.is_operator and str(arguments.get("team"))
             lane = self.lane(operation.name, caller.key_id, caller.person_id, team)
-        return await to_thread.run_sync(self.run, operation, caller, arguments, limiter=lane)
+        return await to_thread.run_sync(self.run, operation, caller, arguments, progress, limiter=lane)
 
     def lane(self, *name: Hashable, threads: int = 4) -> CapacityLimiter:
         # A limiter serves one event loop, and a single user's dashboard may have its own.

@@ -188,7 +188,7 @@ def rebuild(call: MemoryCall, request: requests.InSpace) -> Rebuilt:
     call.access.confirm()  # it takes no write lock, under which that is done
     memory, call.record.change = call.memory, "rebuilt"
     memory.upkeep.rebuild(call.progress)
-    warnings = call.space.read(doctor_reports.count_structural)
+    warnings = call.read_at_length(doctor_reports.count_structural)
     memory.upkeep.complete_vectors(call.progress)  # last, as a server embeds in the background meanwhile
     indexed = memory.read(lambda reading: reading.catalog.size().entries)
     return {"success": True, "entries_indexed": indexed, "schema_warnings": warnings}
@@ -197,5 +197,5 @@ def rebuild(call: MemoryCall, request: requests.InSpace) -> Rebuilt:
 @operation(READER, "GET /api/doctor", tool=_DOCTOR, lane="checks")
 def doctor(call: MemoryCall, request: requests.InSpace) -> doctor_reports.DoctorReport:
     """Check the files."""
-    call.memory.upkeep.reread()
-    return call.space.read(doctor_reports.report, call.usage.last_read(call.access.team_id))
+    call.memory.upkeep.reread(call.progress)
+    return call.read_at_length(doctor_reports.report, call.usage.last_read(call.access.team_id))

@@ -79,6 +79,21 @@ class EntryFiles:
         """Whether there are more files than this. It looks no further."""
         return any(islice(self.walk(Scan(), stamped=False), count, None))
 
+    def unreadable_folders(self) -> dict[str, str]:
+        """As `scan` finds them, but without a look at each file."""
+        problems, folders = {}, [""]
+        while folders:
+            folder = folders.pop()
+            try:
+                # By way of ".", which fails in a folder that may be listed but not entered.
+                with os.scandir(f"{self._prefix}{folder}.") as listing:
+                    inner = (item.name for item in listing if item.is_dir(follow_symlinks=False))
+                    folders += [f"{folder}{name}/" for name in inner if name[0] != "."]
+            except OSError as error:
+                if folder and not isinstance(error, FileNotFoundError):
+                    problems[folder[:-1]] = f"The folder cannot be listed: {error.strerror}."
+        return problems
+
     def check_present(self) -> None:
         """A folder that was moved or unmounted has not been emptied: neither index that nor write beside it."""
         if not self.root.is_dir():

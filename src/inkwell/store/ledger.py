@@ -70,6 +70,13 @@ class Ledger:
         self.receipts |= {receipt.slot: receipt for receipt in new}
 
 
+def ids_of_notes(folder: Path) -> set[str]:
+    """As `Ledger.ids_of_notes`, without holding every receipt."""
+    with storage_errors(f"read {LEDGER}"), suppress(FileNotFoundError), open(folder / LEDGER, "rb") as file:
+        return {receipt.id for receipt in _parsed(file) if receipt.source != FROM_ARCHIVE}
+    return set()
+
+
 def purging(folder: Path, entry_id: str) -> list[Step]:
     """The step that leaves of an entry's receipts only where it came from, so that it is not imported again."""
     data = _read(folder / LEDGER)
@@ -93,7 +100,11 @@ def purging(folder: Path, entry_id: str) -> list[Step]:
 
 def parse_receipts(data: bytes) -> Iterator[Receipt]:
     """A line that a crash cut short is skipped: its entry then counts as edited, which is the safe side."""
-    for line in io.BytesIO(data):
+    return _parsed(io.BytesIO(data))
+
+
+def _parsed(lines: Iterable[bytes]) -> Iterator[Receipt]:
+    for line in lines:
         if not line.startswith(b"{") or len(line) > _LONGEST_LINE:
             continue
         with suppress(ValueError, TypeError, AttributeError, RecursionError):

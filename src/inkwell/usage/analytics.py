@@ -10,10 +10,8 @@ from typing_extensions import TypedDict
 
 from inkwell.domain import limits
 from inkwell.domain.request import PROSE, about
-from inkwell.domain.text import fold
 from inkwell.domain.times import now
-from inkwell.index.catalog import Summary
-from inkwell.index.scope import CURRENT
+from inkwell.index import survey
 from inkwell.memory.arguments import line_of
 from inkwell.memory.reading import Reading
 from inkwell.memory.replies import Named, named, type_name
@@ -63,32 +61,38 @@ class Analytics(TypedDict):
 
 
 def analytics(reading: Reading, usage: UsageReport, days: int) -> Analytics:
-    schema, entries, heads = reading.schema, reading.catalog.page(CURRENT), reading.catalog.heads()
+    schema, catalog, heads = reading.schema, reading.catalog, reading.catalog.heads()
     recalls: Counter[str] = Counter()
     hits: Counter[str] = Counter()
     for id_, reads in usage.reads.items():  # a fact keeps its readers when it is superseded
         recalls[heads.get(id_, id_)] += reads.recalls
         hits[heads.get(id_, id_)] += reads.hits
-    read = sorted((entry for entry in entries if recalls[entry.id]), key=lambda entry: -recalls[entry.id])
-    unread = sorted((entry for entry in entries if not recalls[entry.id]), key=lambda entry: hits[entry.id])
-    written = {fold(entry.title) for entry in entries}
+    read, unread, never_recalled = list[str](), list[str](), 0
+    unanswered = {miss["query"] for miss in usage.misses}
+    for batch in reading.index.pace.bulk(survey.holding_by_title(catalog)):
+        unanswered.difference_update(title for _, title in batch)
+        never = [id_ for id_, _ in batch if not recalls.get(id_)]
+        never_recalled += len(never)
+        read += (id_ for id_, _ in batch if recalls.get(id_))
+        read = sorted(read, key=lambda id_: -recalls[id_])[:_MOST_LISTED]
+        unread = sorted(unread + never, key=lambda id_: hits.get(id_, 0))[:_MOST_LISTED]
+    entries = catalog.summaries(read + unread)
+    by_type = sorted(survey.holding_by_type(catalog).items(), key=lambda counted: -counted[1])
 
-    def listed(some: list[Summary]) -> list[Reads]:
-        return [
-            {**named(schema, e), "recalls": recalls[e.id], "hits": hits[e.id]} for e in some[:_MOST_LISTED]
-        ]
+    def listed(ids: list[str]) -> list[Reads]:
+        return [{**named(schema, entries[id_]), "recalls": recalls[id_], "hits": hits[id_]} for id_ in ids]
 
     return {
         "days": days,
-        "total_entries": len(entries),
-        "entries_by_type": dict(Counter(type_name(schema, entry.type) for entry in entries).most_common()),
+        "total_entries": sum(count for _, count in by_type),
+        "entries_by_type": {type_name(schema, name): count for name, count in by_type},
         "total_calls": sum(row.calls for row in usage.calls),
         "total_errors": sum(row.errors for row in usage.calls),
         "calls": _by_day(usage.calls, days),
         "total_misses": usage.total_misses,
-        "misses": [miss for miss in usage.misses if miss["query"] not in written][:_MOST_LISTED],
+        "misses": [miss for miss in usage.misses if miss["query"] in unanswered][:_MOST_LISTED],
         "most_recalled": listed(read),
-        "total_never_recalled": len(unread),
+        "total_never_recalled": never_recalled,
         "never_recalled": listed(unread),
     }
 

@@ -89,7 +89,7 @@ class Filters:
     def first(self, mask: Mask, order: str, is_past: Callable[[int], bool] | None, limit: int) -> list[int]:
         """The first rows in this order, of those that are past a cursor."""
         ordered, rows = self._file[f"by {order}"], self._rows
-        for stretch in (ordered[: 16 * limit], ordered):
+        for stretch in (ordered[: 16 * limit], ordered[: 1024 * limit], ordered):
             slots = stretch[mask.take(stretch)]
             start = bisect_left(slots, True, key=lambda slot: is_past(rows.item(slot))) if is_past else 0
             if len(slots) - start >= limit:
