@@ -6,6 +6,10 @@ import { activeFilters, pickedTags } from "./filter_params.js";
 import { day, entries } from "./format.js";
 import { entryLink, gradually } from "./parts.js";
 
+const MOST_FORGOTTEN = 2000;
+
+export const loadForgotten = (signal) => get("/forgotten", { max_entries: MOST_FORGOTTEN }, signal);
+
 /** Null if there are none. */
 export async function deletedSince(hubs, signal) {
   const { as_of, entry_type, part_of, include_superseded } = activeFilters();
@@ -18,7 +22,7 @@ export async function deletedSince(hubs, signal) {
     (!entry_type || entry.type.toLowerCase() === entry_type.toLowerCase()) &&
     (!part_of || entry.part_of.some((id) => hubIds.includes(id))) &&
     pickedTags().every((tag) => entry.tags.includes(tag));
-  const gone = (await get("/forgotten", {}, signal)).entries.filter(heldThen).filter(matches);
+  const gone = (await loadForgotten(signal)).entries.filter(heldThen).filter(matches);
   if (!gone.length) return null;
   const fate = gone.some(({ moved }) => moved) ? "deleted or moved away" : "deleted";
   const row = (entry) => [h("div.what", entryLink(entry)), h("small.muted", day(entry.forgotten_at))];

@@ -1,25 +1,25 @@
 // The search box and filters that the graph and the list share. Their state is the address.
 
 import { params, setParams } from "./address.js";
-import { get, session } from "./api.js";
+import { apiOf, get, session } from "./api.js";
 import { fill, h, latest } from "./dom.js";
 import { activeFilters, FILTERS, pickedTags } from "./filter_params.js";
 import { day, number, today } from "./format.js";
+import { hubField, hubWithId, ID, loadHubs } from "./hubs.js";
 import { typeNames } from "./schema.js";
 import { hasSpaces, spaceOptions, titleWithSpace } from "./spaces.js";
 
-const ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
-
 export async function loadChoices(signal) {
-  const [{ hubs }, { tags, total }] = await Promise.all([get("/hubs", {}, signal), get("/tags", {}, signal)]);
+  const { part_of } = params();
+  const [hubChoice, { tags, total }] = await Promise.all([loadHubs(apiOf(), [part_of], signal), get("/tags", {}, signal)]);
   // A link may name a version that has been superseded since.
-  const hub = hubs.find(({ version_ids }) => version_ids.includes(params().part_of));
+  const hub = hubWithId(hubChoice.hubs, part_of);
   if (hub) setParams({ part_of: hub.id });
-  return { hubs, tags, tagsInAll: total ?? tags.length, signal };
+  return { hubChoice, hubs: hubChoice.hubs, tags, tagsInAll: total ?? tags.length, signal };
 }
 
 /** `changed(name)` is called once the address has the new value. */
-export function filterBar({ hubs, tags, tagsInAll, signal }, changed, { without = [], sortable = false } = {}) {
+export function filterBar({ hubChoice, hubs, tags, tagsInAll, signal }, changed, { without = [], sortable = false } = {}) {
   const now = params();
   function change(name, value) {
     setParams({ [name]: value });
@@ -51,13 +51,20 @@ export function filterBar({ hubs, tags, tagsInAll, signal }, changed, { without 
         typeNames().map((name) => [name, name]),
       ),
     part_of: () =>
-      select(
-        "part_of",
-        "Hub",
-        "All hubs",
-        hubs.map((hub) => [hub.id, titleWithSpace(hub)]),
-        hubTitle,
-      ),
+      hubChoice.isPartial
+        ? hubField(
+            hubChoice,
+            { "aria-label": "Hub", value: params().part_of && hubTitle(params().part_of) },
+            (id) => change("part_of", id),
+            signal,
+          )
+        : select(
+            "part_of",
+            "Hub",
+            "All hubs",
+            hubs.map((hub) => [hub.id, titleWithSpace(hub)]),
+            hubTitle,
+          ),
     tags: () =>
       tagsInAll > tags.length
         ? tagField(tagsInAll, (value) => change("tags", value), signal)

@@ -1,5 +1,6 @@
 // Picks the view for the address, and shows it with its loading and error states.
 
+import { watchActivity } from "./activity.js";
 import { drawWith, navigate, params, redraw, setParams } from "./address.js";
 import { refreshSession, session, spaceName } from "./api.js";
 import { fill, openOnKeys } from "./dom.js";
@@ -50,6 +51,7 @@ async function show({ again: afterChange, back, place }) {
     link.ariaCurrent = link.dataset.tab === tab ? "page" : null;
   }
   drawSpaceBar();
+  watchActivity();
   main.ariaBusy = "true";
   // Drawn again after a change, a view stays in sight and keeps its place.
   const again = afterChange || shownAt === location.href;
@@ -69,7 +71,7 @@ async function show({ again: afterChange, back, place }) {
   [shown, shownAt] = [view, location.href];
   const followed = !again && place?.link && main.querySelector(`a[href="${CSS.escape(place.link)}"]`);
   ((rowNow && rowNow()) || followed || main.querySelector("[data-focus]") || main).focus({ preventScroll: true });
-  countWaiting(signal);
+  countWaiting();
   markExample(signal);
 }
 

@@ -4,6 +4,7 @@ import { entryHref, navigate } from "./address.js";
 import { ApiError, apiOf, spaceName } from "./api.js";
 import { fill, h } from "./dom.js";
 import { actionButton, confirmed, toast } from "./feedback.js";
+import { hubField, loadHubs } from "./hubs.js";
 import { readersOf, spaceLabel, spaceNamed, spaceOptions, writableSpaces } from "./spaces.js";
 import { holderOf } from "./whereabouts.js";
 
@@ -74,25 +75,29 @@ async function move(entry, destination, part_of) {
 const refused = (reason) => new ApiError({ code: "refused", error: `Nothing was moved. ${reason}` });
 
 async function askForHubs({ type, part_of }, destination) {
-  const { get } = apiOf(destination);
-  const [{ hubs }, { types }] = await Promise.all([get("/hubs"), get("/schema")]);
+  const api = apiOf(destination);
+  const [hubChoice, { types }] = await Promise.all([loadHubs(api, part_of), api.get("/schema")]);
   const [label, membership] = [spaceLabel(destination), types[type]?.membership];
-  const offered = membership === "none" ? [] : hubs;
+  const offered = membership === "none" ? [] : hubChoice.hubs;
   const kept = part_of.filter((id) => offered.some((hub) => hub.version_ids.includes(id)));
   const required = membership === "required" && !kept.length;
   if (required && !offered.length) throw refused(`It needs a hub, and ${label} has none. Move or write one first.`);
   const option = ({ id, title, space }) =>
     h("option", { value: id }, space === destination ? title : `${title} (${spaceLabel(space)})`);
-  const choice = h(
-    "select",
-    { required },
-    h("option", { value: "" }, required ? "Choose a hub…" : kept.length ? "Only its other hubs" : "No hub"),
-    offered.filter((hub) => !hub.version_ids.some((id) => kept.includes(id))).map(option),
-  );
+  let chosen = "";
+  const choice =
+    hubChoice.isPartial && offered.length
+      ? hubField(hubChoice, { required }, (id) => (chosen = id))
+      : h(
+          "select",
+          { required, onchange: ({ target }) => (chosen = target.value) },
+          h("option", { value: "" }, required ? "Choose a hub…" : kept.length ? "Only its other hubs" : "No hub"),
+          offered.filter((hub) => !hub.version_ids.some((id) => kept.includes(id))).map(option),
+        );
   const reason = part_of.length ? `It cannot keep all its hubs in ${label}.` : `In ${label}, it needs a hub.`;
   const body = [
     h("p.wrap", `${reason} An entry can only be part of a hub that all its readers see.`),
     h("label.field", h("span", "Part of"), choice),
   ];
-  return (await confirmed("Choose its hub", body, "Move")) && [...kept, choice.value].filter(Boolean);
+  return (await confirmed("Choose its hub", body, "Move")) && [...kept, chosen].filter(Boolean);
 }

@@ -6,7 +6,7 @@ import { h } from "./dom.js";
 import { spaceLabel } from "./spaces.js";
 import { inPlainWords, isOutOfReach } from "./refusals.js";
 
-export const loading = (text = "Loading…") => h("div.state.loading", { role: "status" }, h("i.spinner"), text);
+export const loading = (text = "Loading…") => h("div.state.loading", { role: "status" }, h("i.spinner"), h("span", text));
 
 export const nothing = (title, ...text) => h("div.state", h("h2", title), text.length > 0 && h("p", text));
 

@@ -3,26 +3,35 @@
 import { get, spaceName, writes } from "./api.js";
 import { fill, h } from "./dom.js";
 
-const FRESH_MS = 60_000; // counting reads the whole memory, so browsing does not ask at every step
+const FRESH_MS = 60_000; // counting compares many entries, so browsing does not ask at every step
 const tab = document.querySelector("[data-tab=review]");
-let counted = {};
+let counted = {}; // also while the reply is on its way
 
 export async function loadAgenda(signal) {
   const asked = { at: performance.now(), writes: writes.count, space: spaceName() };
-  const agenda = await get("/agenda", {}, signal);
-  const total = agenda.pairs_total + agenda.expiring_total;
+  counted = asked;
+  try {
+    const agenda = await get("/agenda", {}, signal);
+    if (counted === asked) show(agenda.pairs_total + agenda.expiring_total);
+    return agenda;
+  } catch (error) {
+    if (counted === asked) counted = { space: asked.space };
+    throw error;
+  }
+}
+
+function show(total) {
   const figure = total > 99 ? "99+" : total;
   fill(tab, "Review", total > 0 && [" ", h("span.badge.warn", figure)]);
   tab.ariaLabel = total ? `Review, ${figure} waiting` : null;
-  counted = asked;
-  return agenda;
 }
 
-export function countWaiting(signal) {
+/** The count outlives the view that asked for it: the server would go on with it anyway. */
+export function countWaiting() {
   if (counted.space !== spaceName()) {
     counted = {};
-    fill(tab, "Review").ariaLabel = null;
+    show(0);
   }
   if (counted.writes === writes.count && performance.now() - counted.at < FRESH_MS) return;
-  loadAgenda(signal).catch(() => null); // Review itself says what is wrong
+  loadAgenda().catch(() => null); // Review itself says what is wrong
 }

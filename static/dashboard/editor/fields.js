@@ -2,6 +2,7 @@
 
 import { fill, h, openOnKeys } from "../dom.js";
 import { today } from "../format.js";
+import { hubField } from "../hubs.js";
 import { dot } from "../parts.js";
 import { ruleOf, typeLabel, typeNames } from "../schema.js";
 import { titleWithSpace } from "../spaces.js";
@@ -9,14 +10,15 @@ import { linkCompletion } from "./completion.js";
 
 const isTemplate = ({ content, entry_type }) => content.trim() === ruleOf(entry_type)?.template.trim();
 
-export function draftFields(draft, { entry, supersede, hubs, changed, signal }) {
+export function draftFields(draft, { entry, supersede, hubChoice, changed, signal }) {
+  const { hubs } = hubChoice;
   const input = (tag, name, attributes) => {
     const oninput = ({ target }) => ((draft[name] = target.value), checkContent(), changed());
     return h(tag, { name, value: draft[name], oninput, autocomplete: "off", ...attributes });
   };
   const field = (label, control, hint) => h("label.field", h("span", label), control, hint && h("small", hint));
   const content = input("textarea", "content", { rows: 11, required: true, "aria-label": "Content" });
-  const hubField = h("div.field");
+  const partOf = h("div.field");
 
   function checkContent() {
     const isUnwritten = isTemplate(draft) && draft.content !== entry?.content;
@@ -48,32 +50,36 @@ export function draftFields(draft, { entry, supersede, hubs, changed, signal }) 
 
   function drawHubs() {
     const membership = ruleOf(draft.entry_type)?.membership;
-    const refocus = hubField.contains(document.activeElement);
+    const refocus = partOf.contains(document.activeElement);
     const others = hubs.filter((hub) => !hub.version_ids.some((id) => draft.part_of.includes(id)));
     // An entry that never had its hub can still be corrected.
     const wasWithout = entry?.type === draft.entry_type && !entry.part_of.length;
-    const picker = h(
-      "select",
-      {
-        "aria-label": "Add a hub",
-        required: membership === "required" && !draft.part_of.length && !wasWithout,
-        hidden: membership === "none",
-        onkeydown: openOnKeys,
-        onchange: ({ target }) => setHubs([...draft.part_of, target.value]),
-      },
-      h("option", { value: "" }, hubs.length ? "Add a hub…" : "No hubs yet: write one first"),
-      others.map((hub) => h("option", { value: hub.id }, titleWithSpace(hub))),
-    );
+    const attributes = {
+      "aria-label": "Add a hub",
+      required: membership === "required" && !draft.part_of.length && !wasWithout,
+      hidden: membership === "none",
+    };
+    const add = (id) => id && setHubs([...new Set([...draft.part_of, id])]);
+    const [picker, offers] = hubChoice.isPartial
+      ? hubField(hubChoice, { ...attributes, placeholder: "Type a hub's title…" }, add, signal)
+      : [
+          h(
+            "select",
+            { ...attributes, onkeydown: openOnKeys, onchange: ({ target }) => add(target.value) },
+            h("option", { value: "" }, hubs.length ? "Add a hub…" : "No hubs yet: write one first"),
+            others.map((hub) => h("option", { value: hub.id }, titleWithSpace(hub))),
+          ),
+        ];
     const chips = draft.part_of.map((id) => {
       const title = titleWithSpace(hubs.find((hub) => hub.version_ids.includes(id)) ?? { title: "An entry that is not a hub here" });
       const onclick = () => setHubs(draft.part_of.filter((other) => other !== id));
       return h("button.chip", { type: "button", "aria-label": `Remove ${title}`, onclick }, h("span", title), "×");
     });
-    hubField.hidden = membership === "none" && !chips.length;
+    partOf.hidden = membership === "none" && !chips.length;
     fill(
-      hubField,
+      partOf,
       h("span", membership === "required" ? "Part of (required)" : "Part of"),
-      h("div.row", chips, picker),
+      h("div.row", chips, picker, offers),
       membership === "none" && h("p.notice.warn", "This type has no hubs. Remove them, or choose another type."),
     );
     if (refocus) picker.focus();
@@ -102,7 +108,7 @@ export function draftFields(draft, { entry, supersede, hubs, changed, signal }) 
       }),
     ),
     h("div.field", { role: "radiogroup", "aria-label": "Type" }, h("span", "Type"), h("div.row.chips", types)),
-    hubField,
+    partOf,
     h(
       "div.field",
       h("span", "Content"),

@@ -5,6 +5,7 @@ import { href, navigate } from "../address.js";
 import { apiOf, session, spaceName } from "../api.js";
 import { h, openOnKeys } from "../dom.js";
 import { toast } from "../feedback.js";
+import { loadHubs } from "../hubs.js";
 import { inPlainWords } from "../refusals.js";
 import { hasSpaces, readersOf, spaceNamed, spaceOptions, writableSpaces } from "../spaces.js";
 import { spaceToShow } from "../whereabouts.js";
@@ -32,7 +33,7 @@ export function storeInField(draft, store, params, signal) {
   async function carryTo(space) {
     const there = draftsIn(space, undefined, params);
     if (store.isDirty()) {
-      const { hubs } = await apiOf(space).get("/hubs", {}, signal);
+      const { hubs } = await loadHubs(apiOf(space), draft.part_of, signal);
       const part_of = draft.part_of.filter((id) => hubs.some((hub) => hub.version_ids.includes(id)));
       there.take({ ...draft, part_of, draft_id: "", unanswered: [] });
       if (!there.isSaved()) return toast("This browser cannot keep the draft, so copy its text first.", { bad: true });

@@ -4,6 +4,7 @@ import { entryHref, href, navigate } from "../address.js";
 import { apiOf, spaceName, unanswered } from "../api.js";
 import { fill, h } from "../dom.js";
 import { toast } from "../feedback.js";
+import { includeHubs, loadHubs } from "../hubs.js";
 import { canWrite, shownSpace, spaceLabel, writableSpaces } from "../spaces.js";
 import { pairHref } from "../standing.js";
 import { nothing } from "../states.js";
@@ -29,8 +30,8 @@ export async function editorView({ id, params, signal }) {
       : ["Edit entry", "Save"];
   const store = draftsIn(space, id, params);
   const anyDraft = store.kept ?? store.others()[0];
-  const [{ hubs }, entry] = await Promise.all([
-    api.get("/hubs", {}, signal),
+  const [hubChoice, entry] = await Promise.all([
+    loadHubs(api, [], signal),
     // A draft outlives its entry.
     id &&
       api
@@ -39,7 +40,8 @@ export async function editorView({ id, params, signal }) {
   ]);
   if (id && !entry) store.take(anyDraft);
   // A kept draft may be older than some fields.
-  const draft = { ...(entry ? draftOf(entry, supersede) : blankDraft(params.title, hubs)), ...store.kept };
+  const draft = { ...(entry ? draftOf(entry, supersede) : blankDraft(params.title, hubChoice.hubs)), ...store.kept };
+  await includeHubs(hubChoice, draft.part_of, signal);
   const editing = { draft, entry, supersede, store, space, api };
   const problem = h("div.stack", { role: "alert" });
   const waiting = h("div", { role: "status" });
@@ -89,7 +91,7 @@ export async function editorView({ id, params, signal }) {
     preview.refresh();
   }
 
-  const fields = draftFields(draft, { entry, supersede, hubs, signal, changed });
+  const fields = draftFields(draft, { entry, supersede, hubChoice, signal, changed });
   const preview = previewPane(() => argumentsOf(draft, entry, supersede), fields.content, signal);
   const submit = h("button.primary", verb);
   const form = h(

@@ -3,6 +3,7 @@
 import { redraw } from "../address.js";
 import { get } from "../api.js";
 import { bringBackButton, forgetButton } from "../changes.js";
+import { loadForgotten } from "../deleted_since.js";
 import { fill, h } from "../dom.js";
 import { count, day, entries, joined, number } from "../format.js";
 import { entryLink, gradually, section } from "../parts.js";
@@ -15,7 +16,7 @@ import { editButton, findingRow } from "./finding_row.js";
 import { side } from "./pair.js";
 
 export async function healthView({ signal }) {
-  const [report, forgotten] = await Promise.all([get("/findings", {}, signal), get("/forgotten", {}, signal)]);
+  const [report, forgotten] = await Promise.all([get("/findings", {}, signal), loadForgotten(signal)]);
   const total = report.groups.reduce((sum, group) => sum + group.count, 0);
   const context = {
     names: report.names,
@@ -24,6 +25,7 @@ export async function healthView({ signal }) {
     signal,
   };
   const [moved, deleted] = [true, false].map((left) => forgotten.entries.filter((entry) => entry.moved === left));
+  const older = forgotten.total > forgotten.count && ` The last ${number(forgotten.count)} of ${number(forgotten.total)} are listed.`;
   const element = h(
     "div.page.report",
     h(
@@ -37,7 +39,7 @@ export async function healthView({ signal }) {
     deleted.length > 0 &&
       section(
         "Deleted entries",
-        [h("span.badge", number(deleted.length)), h("span.muted", "Kept in history/.")],
+        [h("span.badge", number(deleted.length)), h("span.muted", "Kept in history/.", older)],
         gradually(deleted, forgottenRow, 10, "deleted"),
       ),
     moved.length > 0 &&

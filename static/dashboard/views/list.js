@@ -7,6 +7,7 @@ import { fill, h, latest, moveByArrows } from "../dom.js";
 import { activeFilters, versionParams } from "../filter_params.js";
 import { filterBar, loadChoices } from "../filters.js";
 import { count, day, entries, joined } from "../format.js";
+import { hubWithId, includeHubs } from "../hubs.js";
 import { tagLinks, typeBadge } from "../parts.js";
 import { marked, search } from "../search.js";
 import { canWrite, hasSpaces, spaceBadge, titleWithSpace } from "../spaces.js";
@@ -19,7 +20,6 @@ const HITS = { step: 25, most: 100 };
 
 export async function listView({ place, signal }) {
   const choices = await loadChoices(signal);
-  const hubTitles = new Map(choices.hubs.flatMap((hub) => hub.version_ids.map((id) => [id, titleWithSpace(hub)])));
   const results = h("div.stack");
   let earlierCursors = place?.earlierCursors ?? [];
 
@@ -41,7 +41,10 @@ export async function listView({ place, signal }) {
     if (!page.total) {
       return Object.keys(activeFilters()).length ? nothing("No entry matches", "Loosen a filter.") : emptyMemory();
     }
-    for (const entry of page.entries) entry.hubs = entry.part_of.map((id) => hubTitles.get(id)).filter(Boolean);
+    await includeHubs(choices.hubChoice, page.entries.flatMap((entry) => entry.part_of), signal);
+    for (const entry of page.entries) {
+      entry.hubs = entry.part_of.map((id) => hubWithId(choices.hubs, id)).filter(Boolean).map(titleWithSpace);
+    }
     async function turn(to, earlier) {
       setParams({ cursor: to }, { asStep: true });
       earlierCursors = earlier;
