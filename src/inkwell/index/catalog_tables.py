@@ -88,7 +88,6 @@ ORDERS = {
 }
 _OTHER_FIELDS = [field.name for field in fields(Entry) if field.name not in STORED_COLUMNS.split(", ")]
 _other_values = attrgetter(*_OTHER_FIELDS)
-_as_object = json.JSONEncoder(default=iso, check_circular=False).encode
 ANY_OF = "(SELECT value FROM json_each(?))"  # takes `as_json(values)`, so no list is too long to bind
 
 
@@ -131,7 +130,11 @@ class FileRecord:
 
 def other_fields(entry: Entry) -> str:
     values = _other_values(entry)
-    return _as_object(dict(compress(zip(_OTHER_FIELDS, values, strict=True), values))) if any(values) else ""
+    pairs = [
+        f'"{name}": "{iso(value)}"' if isinstance(value, datetime) else f'"{name}": {json.dumps(value)}'
+        for name, value in compress(zip(_OTHER_FIELDS, values, strict=True), values)
+    ]
+    return f"{{{', '.join(pairs)}}}" if pairs else ""
 
 
 def stored_from(columns: Sequence[Any]) -> Stored:

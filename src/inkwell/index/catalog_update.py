@@ -180,7 +180,7 @@ class CatalogUpdate:
 
     def _derive_hubs(self) -> None:
         labels = self.catalog.hub_labels(self._touched | self._hubs_named)
-        for id_ in labels.keys() | self._hubs_named:
+        for id_ in (labels.keys() & self._touched) | (self._hubs_named - labels.keys()):
             head = self.catalog.head(id_)
             title = self._db.execute("SELECT title FROM entries WHERE id = ?", (head,)).fetchone()
             label = (head, title[0] if title else None)

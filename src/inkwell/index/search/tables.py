@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 from inkwell.index.inserting import insert
@@ -67,6 +68,7 @@ SCHEMA = (
 # An entry's row of search_documents, its terms and its topic, all without its row number.
 Analysed = tuple[tuple[int | str, ...], str, tuple[str, str]]
 
+_type_hash = lru_cache(short_hash)
 _CHANGES_KEPT = 256
 _VECTORS_PER_SWEEP = 256
 
@@ -116,7 +118,7 @@ def analyse(document: Document, template: Collection[str]) -> Analysed:
         *(title_end, head_end, passage_ends[-1], len(passages)),
         document.valid_at.toordinal() if document.valid_at else 0,
         hub_bits(document.hub_titles),
-        short_hash(document.type),
+        _type_hash(document.type),
         document.valid_from,
         fingerprint(content),
         document.hubs,
