@@ -78,6 +78,8 @@ def open_page(browser, service):
             context.request.post("/login", form={"api_key": key}, max_redirects=0)
 
         def note(message):
+            if "/api/activity" in message.location["url"]:
+                return  # it is polled at any moment, also once the test has ended a login or a server
             if message.type == "error" and not any(f"status of {code}" in message.text for code in expecting):
                 problems.append(message.text)
 

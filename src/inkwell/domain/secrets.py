@@ -39,6 +39,7 @@ _TOKENS = {
     "AWS secret key": r"(?i:secret[_ ]?access[_ ]?key)[\"' ]{0,3}[:=][\"' ]{0,3}[A-Za-z0-9/+]{40}",
 }
 _TOKEN = re.compile(_START + "(?:" + "|".join(f"({pattern})" for pattern in _TOKENS.values()) + ")", re.ASCII)
+_TOKEN_ANYWHERE = re.compile("|".join(_TOKENS.values()), re.ASCII)  # several times quicker
 _TOKEN_KINDS = list(_TOKENS)
 # Every token and private key has 20 such characters in a row. Ruling that out is far quicker than the patterns.
 _RUNS = bytes(bool(re.match(rb"[\w+/-]", bytes([byte]))) for byte in range(256))
@@ -75,7 +76,7 @@ class Secret:
 
 def find_secrets(text: str) -> Iterator[Secret]:
     has_long_run = _LONG_RUN in text.encode("ascii", "replace").translate(_RUNS)
-    for match in _TOKEN.finditer(text) if has_long_run else ():
+    for match in _TOKEN.finditer(text) if has_long_run and _TOKEN_ANYWHERE.search(text) else ():
         if not _FILLER.search(match[0]) and not _is_plain_words(match[0]):
             yield Secret(_TOKEN_KINDS[(match.lastindex or 1) - 1], *match.span())
     for match in _PRIVATE_KEY.finditer(text) if has_long_run else ():

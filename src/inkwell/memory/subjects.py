@@ -21,6 +21,7 @@ from inkwell.memory.reading import Reading
 
 MOST_SHOWN = 3
 _LATEST_LOOKED_AT = 500
+_HUGE, _LATEST_OF_A_HUGE_ONE = 100_000, 100  # entries; each look costs more there
 _AT_A_TIME = 25
 _ALWAYS_AFRESH_UP_TO = 10_000  # entries
 _KEPT_SECONDS = 900
@@ -65,7 +66,8 @@ def unjudged_pairs(reading: Reading, progress: Progress) -> list[Pair]:
         if kept.hub_types == looked.hub_types and looked.since - kept.since < _KEPT_SECONDS:
             looked = kept
         _looked[reading.index] = looked
-    latest = catalog.newest(_DATED, "changed", None, _LATEST_LOOKED_AT)
+    count = _LATEST_OF_A_HUGE_ONE if catalog.size().entries > _HUGE else _LATEST_LOOKED_AT
+    latest = catalog.newest(_DATED, "changed", None, count)
     with looked.turn:
         if new := [entry for entry in latest if entry.row not in looked.rows]:
             _look_around(reading, new, looked, progress)
