@@ -3,6 +3,7 @@
 import os
 import random
 import shutil
+import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -10,6 +11,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import product
 
+import numpy as np
 import pytest
 from model2vec import StaticModel
 
@@ -20,7 +22,7 @@ from inkwell.index.models import ModelLoader
 from inkwell.index.packs import shelf
 from inkwell.index.scope import Scope
 from inkwell.index.search import tables
-from inkwell.index.search.large import likeness, shortlist, snapshot
+from inkwell.index.search.large import likeness, shortlist, snapshot, vectors
 from inkwell.operations import curation
 from tests.support.memory import Memory
 from tests.support.servers import eventually
@@ -272,3 +274,13 @@ def test_the_former_model_serves_until_the_new_one_is_packed(large, open_memory,
     assert memory.upkeep.pending_vectors() == 61 and finds_the_car(memory)
     memory.upkeep.complete_vectors()
     assert memory.upkeep.pending_vectors() == 0 and finds_the_car(memory) and finds_the_car(large)
+
+
+@pytest.mark.parametrize("count", [0, 1, 5])
+def test_the_native_products_are_exact_and_keep_the_interpreters_books(count):
+    probe, *others = np.random.default_rng(0).integers(-127, 128, (count + 1, 70), np.int8)
+    others = np.array(others, np.int8).reshape(count, 70)
+    before = [sys.getrefcount(one) for one in (None, probe, others)]
+    for _ in range(1000):
+        assert vectors._dots(probe, others).tolist() == (others.astype(int) @ probe).tolist()
+    assert [sys.getrefcount(one) for one in (None, probe, others)] == pytest.approx(before, abs=500)

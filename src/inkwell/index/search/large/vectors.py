@@ -158,7 +158,7 @@ class PackedVectors:
 
 
 def _dots(probe: Array, vectors: Array) -> Vectors:
-    dots = np.empty(len(vectors), np.float32)
-    if len(vectors):
-        simsimd.cdist(probe[None], vectors, metric="dot", out=dots[None])
-    return dots
+    if not len(vectors):
+        return np.zeros(0, np.float32)
+    # Not with `out=`: SimSIMD 6.5 then gives up a reference to None, and Python 3.11 aborts when those run out.
+    return np.asarray(simsimd.cdist(probe[None], vectors, metric="dot", out_dtype="float32")).reshape(-1)
