@@ -1,5 +1,6 @@
 """Arrays of rows and slots."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -34,3 +35,9 @@ def highest(scores: NDArray[np.floating[Any]], count: int, above: float = 0) -> 
         least = np.partition(peaks, -count)[-count]
     places = np.flatnonzero(scores >= least if least > above else scores > above)
     return places[np.argpartition(scores[places], -count)[-count:]] if len(places) > count else places
+
+
+def distinct(arrays: Sequence[Ints]) -> Ints:
+    """Ascending. For a few hundred numbers, `np.unique` takes several times as long."""
+    numbers = np.sort(np.concatenate(arrays))
+    return numbers[np.concatenate(([True], numbers[1:] != numbers[:-1]))] if len(numbers) else numbers

@@ -43,8 +43,13 @@ class Nearest(NamedTuple):
 def in_circle(hubs: Ints, of_hubs: Ints) -> Mask:
     """A row for each of `of_hubs`."""
     of_hubs = of_hubs[:, None]
-    meet: Mask = (np.bitwise_count(hubs & of_hubs) >= _BITS_OF_A_HUB) | (hubs == 0) | (of_hubs == 0)
+    meet: Mask = shares_a_hub(hubs, of_hubs) | (hubs == 0) | (of_hubs == 0)
     return meet
+
+
+def shares_a_hub(hubs: Ints, of_hubs: Ints | int) -> Mask:
+    shares: Mask = np.bitwise_count((hubs & of_hubs).view(np.uint64)) >= _BITS_OF_A_HUB
+    return shares
 
 
 def nearest_to_entries(

@@ -110,7 +110,7 @@ def resolve(corpus: Corpus, term: str, places: Ints) -> Postings:
     if len(places):
         offsets = places & OFFSET_MASK
         in_title = offsets < corpus.title_end[slots]
-        firsts = np.flatnonzero(np.concatenate(([True], slots[1:] != slots[:-1])))
+        (firsts,) = np.concatenate(([True], slots[1:] != slots[:-1])).nonzero()
         frequency = np.add.reduceat(np.where(in_title, TITLE_COUNTS, 1.0), firsts)
         slots = slots[firsts]
         strength = saturated(frequency, corpus.relative_length[slots])

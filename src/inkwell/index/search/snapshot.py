@@ -75,7 +75,8 @@ class Caches:
                 self._corpus = corpus
             if corpus.size > self._most_vectors:
                 self._former = self._matrix = None
-            elif embedder and (not self._matrix or self._matrix.embedder is not embedder):
+                return Snapshot(db, corpus, None, None, self._terms, self._words, awaits_a_pack=True)
+            if embedder and (not self._matrix or self._matrix.embedder is not embedder):
                 self._former, self._matrix = self._matrix, VectorMatrix(embedder, self._past)
             wanted = self._matrix.view(db, corpus) if self._matrix else None
             former = self._former.view(db, corpus) if self._former else None
@@ -99,6 +100,7 @@ class Snapshot:
     words: WordList
     lent: Callable[[str], Sequence[int]] | None = None  # the rows that count as having a term; see Reach
     whole: Words | None = None  # the memory, if this is only a shortlist of its entries
+    awaits_a_pack: bool = False  # too large to be compared without one
     _postings: dict[str, Postings] = field(default_factory=dict, init=False)
 
     def postings(self, term: str) -> Postings:

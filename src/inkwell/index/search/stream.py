@@ -9,50 +9,48 @@ from typing import NamedTuple
 import numpy as np
 
 from inkwell.index.numbers import Ints
+from inkwell.index.packs.lists import spans
 from inkwell.index.search.corpus import Corpus
 from inkwell.index.search.postings import OFFSET_BITS, Postings, resolve
 
 _NONE = np.zeros(0, np.int64)
 
 
-class _Read(NamedTuple):
-    rows: Ints = _NONE
-    starts: Ints = _NONE  # of each row's terms
+class _Terms(NamedTuple):
     hashes: Ints = _NONE
+    places: Ints = _NONE
 
-    def with_more(self, texts: Iterable[tuple[int, str]]) -> "_Read":
-        rows, starts, hashes = [], [], list[int]()
+    def with_more(self, texts: Iterable[tuple[int, str]]) -> "_Terms":
+        rows, counts, hashes = [], [], [self.hashes]
         for row, text in texts:
+            terms = text.split()
             rows.append(row)
-            starts.append(len(self.hashes) + len(hashes))
-            hashes += map(hash, text.split())
-        more = (np.array(numbers, np.int64) for numbers in (rows, starts, hashes))
-        return _Read(*map(np.concatenate, zip(self, more, strict=True)))
+            counts.append(len(terms))
+            hashes.append(np.fromiter(map(hash, terms), np.int64, len(terms)))
+        places = spans(np.array(rows, np.int64) << OFFSET_BITS, np.array(counts, np.int64))
+        return _Terms(np.concatenate(hashes), np.concatenate([self.places, places]))
 
 
 class TermStream:
     """Thread-safe. Reads an entry when it is first asked about a corpus that has it."""
 
     def __init__(self) -> None:
-        self._read = _Read()
+        self._terms = _Terms()
         self._last_row = 0
         self._lock = threading.Lock()
 
     def get(self, db: sqlite3.Connection, corpus: Corpus, term: str) -> Postings:
-        rows, starts, hashes = self._catch_up(db, corpus)
-        found = np.flatnonzero(hashes == hash(term))
-        if len(found):
-            owners = starts.searchsorted(found, "right") - 1
-            found = rows[owners] << OFFSET_BITS | found - starts[owners]
-        return resolve(corpus, term, found)
+        if corpus.last_row > self._last_row:
+            self._catch_up(db, corpus)
+        hashes, places = self._terms
+        return resolve(corpus, term, places[hashes == hash(term)] if len(places) else places)
 
-    def _catch_up(self, db: sqlite3.Connection, corpus: Corpus) -> _Read:
+    def _catch_up(self, db: sqlite3.Connection, corpus: Corpus) -> None:
         with self._lock:
-            if corpus.last_row > self._last_row:
-                texts = db.execute(
-                    """SELECT value, terms FROM json_each(?)
-                       CROSS JOIN search_terms ON search_terms.rowid = value ORDER BY key""",
-                    (json.dumps(corpus.rows[corpus.rows > self._last_row].tolist()),),
-                )
-                self._read, self._last_row = self._read.with_more(texts), corpus.last_row
-            return self._read
+            texts = db.execute(
+                """SELECT value, terms FROM json_each(?)
+                   CROSS JOIN search_terms ON search_terms.rowid = value ORDER BY key""",
+                (json.dumps(corpus.rows[corpus.rows > self._last_row].tolist()),),
+            )
+            self._terms = self._terms.with_more(texts)
+            self._last_row = max(self._last_row, corpus.last_row)

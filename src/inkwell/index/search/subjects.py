@@ -112,7 +112,9 @@ class Subjects:
 
     def later(self, rows: Collection[int]) -> dict[int, Sequence[int]]:
         """For those of the entries that have any: those on their subject, dated no earlier, the likeliest first."""
-        return self._known.later_of(rows, self._find_later) if self._known.any_dated else {}
+        if not self._known.any_dated or self._snapshot.awaits_a_pack:
+            return {}  # by words, that many would take a second for each search
+        return self._known.later_of(rows, self._find_later)
 
     def around(self, rows: Iterable[int]) -> set[int]:
         """The entries that `later` might give one of these for."""

@@ -10,7 +10,7 @@ from inkwell.index.numbers import Ints, Mask, highest
 from inkwell.index.packs.lists import Lists, spans
 from inkwell.index.packs.shelf import Pack
 from inkwell.index.search import tables
-from inkwell.index.search.circles import CENTRE_SAMPLE, NEAREST, hub_bits, in_circle
+from inkwell.index.search.circles import CENTRE_SAMPLE, NEAREST, hub_bits, in_circle, shares_a_hub
 from inkwell.index.search.keywords import bm25
 from inkwell.index.search.large.snapshot import Large
 from inkwell.index.search.likeness import Wording
@@ -74,7 +74,7 @@ class _Circles:
         return self._members[self._ends[first] : self._ends[last]]
 
     def sharing(self, hubs: int) -> Ints:
-        groups = np.flatnonzero(in_circle(self._hubs, np.array([hubs]))[0] & (self._hubs != 0))
+        (groups,) = shares_a_hub(self._hubs, hubs).nonzero()
         return self._members[spans(self._ends[groups], self._ends[groups + 1] - self._ends[groups])]
 
 
@@ -121,11 +121,13 @@ class LargeSubjects:
         return self._among(found)
 
     def _among(self, slots: list[Ints]) -> Subjects:
-        return Subjects(self._large.narrowed(*slots, openings_only=True), self._hub_types, FindingsCache())
+        near = self._large.narrowed(np.zeros(0, np.int64), *slots, openings_only=True)
+        return Subjects(near, self._hub_types, FindingsCache())
 
     def _by_meaning(self, hubs: int, probes: Iterable[Vectors]) -> list[Ints]:
         large, compared = self._large, self._compared
-        found = [large.pack.size + np.flatnonzero(self._circle_in_tail(hubs))[-_MOST_OF_TAIL:]]
+        in_tail = np.flatnonzero(self._circle_in_tail(hubs))[-_MOST_OF_TAIL:] if large.tail.size else None
+        found = [] if in_tail is None else [large.pack.size + in_tail]
         if not large.vectors:
             return found
         sharing = self._circles.sharing(hubs) if hubs else None

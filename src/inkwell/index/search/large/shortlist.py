@@ -1,10 +1,11 @@
 """The few entries of a large memory that a search has to look at."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
-from inkwell.index.numbers import Ints, Mask
+from inkwell.index.numbers import Ints, Mask, Scores, distinct
 from inkwell.index.scope import Selection
 from inkwell.index.search import dates
 from inkwell.index.search.corpus import COLUMNS
@@ -56,7 +57,7 @@ def shortlist(
     slots = np.concatenate([slots, pack.size + np.arange(tail.size)])
     is_allowed = allowed[slots]
 
-    def best(scores: np.ndarray, among: Mask, count: int) -> Ints:
+    def best(scores: Scores, among: Mask, count: int) -> Ints:
         places = np.flatnonzero(among)
         return places[np.lexsort((id_order[places], -scores[places]))[: int(_MARGIN * count)]]
 
@@ -92,14 +93,17 @@ def _candidates(
     large: Large, plan: Plan, asked: Asked, allowed: Mask, old: Mask | None, timely: Mask | None
 ) -> Ints:
     """The pack's entries that stand out in any one way."""
-    rough = large.rough_scores(plan)
-    groups, found = [(allowed, _COMPARED)], [rough.highest(allowed, _CANDIDATES)]
-    if old is not None:
-        groups.append((old, _COMPARED_BESIDES))
-        found.append(rough.highest(old, _CANDIDATES))
-    if timely is not None:
-        groups.append((timely := allowed & timely, _COMPARED_BESIDES))
-        found += [rough.highest(timely, _CANDIDATES, by_any_word=True), np.flatnonzero(timely)[:1]]
+    groups = [(allowed, _COMPARED, False)]
+    groups += [] if old is None else [(old, _COMPARED_BESIDES, False)]
+    groups += [] if timely is None else [(allowed & timely, _COMPARED_BESIDES, True)]
+    found, sifted, rough = [np.zeros(0, np.int64)], [], cache(lambda: large.rough_scores(plan))
+    for among, compared, is_timely in groups:
+        if np.count_nonzero(among) <= 2 * _CANDIDATES:
+            found.append(np.flatnonzero(among))
+            continue
+        sifted.append((among, compared))
+        found.append(rough().highest(among, _CANDIDATES, by_any_word=is_timely))
+        found += [among.argmax(0, keepdims=True)] if is_timely else []
     if large.vectors and (probe := asked.of(large.embedder)):
-        found += [large.vectors.nearest(probe[0], among, _CANDIDATES, most) for among, most in groups]
-    return np.unique(np.concatenate(found))
+        found += [large.vectors.nearest(probe[0], among, _CANDIDATES, most) for among, most in sifted]
+    return distinct(found)

@@ -10,7 +10,7 @@ import numpy as np
 
 from inkwell.index.models import Embedder
 from inkwell.index.models.vectors import Vectors, inverse_lengths
-from inkwell.index.numbers import Ints, Mask, Scores, highest
+from inkwell.index.numbers import Ints, Mask, Scores, distinct, highest
 from inkwell.index.packs.file import Array
 from inkwell.index.packs.lists import spans
 from inkwell.index.packs.shelf import MOST_UNPACKED, Pack, Packed
@@ -134,10 +134,9 @@ class Large:
 
     def narrowed(self, *slots: Ints, openings_only: bool = False) -> Snapshot:
         """These entries as a small memory, with the averages, the rarities and the centre of the whole."""
-        in_pack, in_tail = np.split(
-            chosen := np.unique(np.concatenate(slots)), [chosen.searchsorted(self.pack.size)]
-        )
-        in_tail, tail = in_tail - self.pack.size, self.tail
+        chosen, tail = distinct(slots), self.tail
+        border = chosen.searchsorted(self.pack.size)
+        in_pack, in_tail = chosen[:border], chosen[border:] - self.pack.size
         columns = np.concatenate([self.words.columns[in_pack].T, tail.corpus.columns[:, in_tail]], axis=1)
         corpus = Corpus(tail.corpus.seq, columns, self.words.lengths)
         view = self._view(self.embedder, corpus, in_pack, in_tail, openings_only) if self.embedder else None
@@ -148,7 +147,7 @@ class Large:
     ) -> VectorView:
         passages, counts = [np.zeros((0, embedder.width), np.float32)], np.zeros(corpus.size, np.int64)
         centre = embedder.calibration.centre
-        if tail := self.tail.vectors:
+        if (tail := self.tail.vectors) and (len(in_tail) or not self.vectors):
             texts = tail.texts[in_tail]
             lengths = (tail.starts[texts + 1] - tail.starts[texts]).clip(0, 1 if openings_only else None)
             passages.append(tail.matrix[spans(tail.starts[texts], lengths)])
@@ -163,7 +162,7 @@ class Large:
 
     def in_tail_by_meaning(self, vector: Vectors) -> Scores:
         """The cosine of each entry's best passage, or 0."""
-        if not (view := self.tail.vectors):
+        if not (view := self.tail.vectors) or not self.tail.size:
             return np.zeros(self.tail.size)
         view = replace(view, lent_centre=self.vectors.rough_centre) if self.vectors else view
         return np.maximum(view.best(view.cosines(vector)), 0)

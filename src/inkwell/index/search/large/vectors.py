@@ -19,6 +19,8 @@ from inkwell.index.search.sources import MOST_EMBEDDED
 _AT_A_TIME = 8192
 _TRAINED_ON, _ROUNDS = 24, 4  # passages a cluster
 _WORTH_PICKING = 3  # picking a vector out costs as much as comparing this many in a row
+_MOST_PASSAGES = 8
+_NEARLY_ALL = 0.9
 _OUTSIDE = -2.0  # less than any cosine
 
 
@@ -97,6 +99,7 @@ class PackedVectors:
         # The coarse cosines are taken from this one, which was worked out without the model at hand.
         self.rough_centre: Vectors = file["centre"]
         self._file, self._vectors, self._owners = file, file["vectors"], file["owners"]
+        self._scales = file["scales"]
 
     def of(self, slots: Ints, *, openings_only: bool) -> tuple[Array, Ints]:
         """These entries' passages, and how many each has."""
@@ -108,32 +111,40 @@ class PackedVectors:
         places, counts = self._places(slots, MOST_EMBEDDED)
         best, probe = np.zeros(len(slots)), quantize(vector - self.rough_centre)
         if len(places):
-            cosines = self._cosines(probe, _dots(probe, self._vectors.take(places, axis=0)), places)
+            cosines = self._cosines_of(probe, places)
             best[counts > 0] = np.maximum.reduceat(cosines, (np.cumsum(counts) - counts)[counts > 0])
         return np.maximum(best, 0)
 
     def nearest(self, vector: Vectors, among: Mask, count: int, compared: int) -> Ints:
-        """The entries of the nearest passages. If there are more than `compared`, about that many are."""
+        """The entry of each of the nearest passages. If there are more than `compared`, about that many are."""
         probe, size = quantize(vector - self.rough_centre), int(np.count_nonzero(among))
         share = size / len(among)
-        if size <= compared and share < 1 / _WORTH_PICKING:
-            places, _ = self._places(np.flatnonzero(among), MOST_EMBEDDED)
-            cosines = self._cosines(probe, _dots(probe, self._vectors.take(places, axis=0)), places)
-        else:
-            starts, lengths = self._nearest_clusters(probe, compared / share)
-            places = spans(starts, lengths)
-            if share < 1 / _WORTH_PICKING:
-                places = places[among.take(self._owners.take(places))]
-                cosines = self._cosines(probe, _dots(probe, self._vectors.take(places, axis=0)), places)
-            else:
-                stretches = zip(starts.tolist(), (starts + lengths).tolist(), strict=True)
-                dots = np.concatenate([_dots(probe, self._vectors[start:end]) for start, end in stretches])
-                cosines = self._cosines(probe, dots, places)
-                if size < len(among):
-                    cosines[~among.take(self._owners.take(places))] = _OUTSIDE
         # Some more, as the passages of a long entry are alike.
-        wanted = count * math.ceil(min(len(self._vectors) / len(among), 8))
-        return np.unique(self._owners[places[highest(cosines, wanted, _OUTSIDE)]]).astype(np.int64)
+        count *= min(round(len(self._vectors) / len(among)) or 1, _MOST_PASSAGES)
+        if share >= 1 / _WORTH_PICKING:
+            places = self._nearest_in_a_row(probe, among, count, compared / share)
+        else:
+            if size <= compared:
+                places, _ = self._places(np.flatnonzero(among), MOST_EMBEDDED)
+            else:
+                places = spans(*self._nearest_clusters(probe, compared / share))
+                places = places[among.take(self._owners.take(places))]
+            places = places[highest(self._cosines_of(probe, places), count, _OUTSIDE)]
+        return self._owners[places].astype(np.int64)
+
+    def _nearest_in_a_row(self, probe: Array, among: Mask, count: int, passages: float) -> Ints:
+        starts, lengths = self._nearest_clusters(probe, passages)
+        stretches = list(map(slice, starts.tolist(), (starts + lengths).tolist()))
+        dots = np.concatenate([_dots(probe, self._vectors[stretch]) for stretch in stretches])
+        cosines = self._cosines(probe, dots, np.concatenate([self._scales[stretch] for stretch in stretches]))
+        ends, best = np.cumsum(lengths), highest(cosines, count, _OUTSIDE)
+        places: Ints = best + (starts + lengths - ends)[ends.searchsorted(best, "right")]
+        # Mostly the nearest of all are allowed, which saves asking about the others.
+        if (allowed := among[self._owners[places]]).sum() >= _NEARLY_ALL * len(places):
+            return places[allowed]
+        places = spans(starts, lengths)
+        cosines[~among.take(self._owners.take(places))] = _OUTSIDE
+        return places[highest(cosines, count, _OUTSIDE)]
 
     def _nearest_clusters(self, probe: Array, passages: float) -> tuple[Ints, Ints]:
         """Where they begin, and how long they are. Together they hold at least that many."""
@@ -150,8 +161,12 @@ class PackedVectors:
         counts = np.minimum(ends[slots + 1] - ends[slots], most)
         return self._file["places"].take(spans(ends[slots], counts)), counts
 
-    def _cosines(self, probe: Array, dots: Vectors, places: Array) -> Vectors:
-        whole, scales = probe.astype(np.float32), self._file["scales"].take(places, axis=0)
+    def _cosines_of(self, probe: Array, places: Array) -> Vectors:
+        dots = _dots(probe, self._vectors.take(places, axis=0))
+        return self._cosines(probe, dots, self._scales.take(places, axis=0))
+
+    def _cosines(self, probe: Array, dots: Vectors, scales: Vectors) -> Vectors:
+        whole = probe.astype(np.float32)
         cosines: Vectors = dots * scales[:, 0] - (self.rough_centre @ whole) * scales[:, 1]
         cosines *= inverse_lengths(whole)
         return cosines

@@ -21,6 +21,7 @@ _PLACES_AT_A_TIME = 1_000_000
 _TERMS_KEPT = 4096
 _COMMON = 50  # a word that one in this many entries has
 _ENOUGH = 10
+_NEARLY_ALL = 0.9
 
 
 def write_words(db: sqlite3.Connection, writer: PackWriter, rows: Ints) -> Iterator[float]:
@@ -106,12 +107,18 @@ class RoughScores:
                 self._held_back.append((postings, worth))
 
     def highest(self, among: Mask, count: int, *, by_any_word: bool = False) -> Ints:
-        found = highest(self._scores * among, count)
+        found = self._highest(among, count)
         if not self._held_back or (not by_any_word and len(found) >= _ENOUGH):
             return found
         while self._held_back:
             self._add(*self._held_back.pop())
-        return highest(self._scores * among, count)
+        return self._highest(among, count)
+
+    def _highest(self, among: Mask, count: int) -> Ints:
+        # Mostly the best of all are allowed, which saves a pass.
+        if len(found := highest(self._scores, count)) == count and among[found].mean() < _NEARLY_ALL:
+            return highest(self._scores * among, count)
+        return found[among[found]]
 
     def _add(self, postings: Array, worth: float) -> None:
         np.add.at(
@@ -120,7 +127,8 @@ class RoughScores:
 
 
 def slots_in(postings: Array) -> Ints:
-    return (postings >> STRENGTH_BITS).astype(np.int64)
+    slots: Ints = np.right_shift(postings, STRENGTH_BITS, dtype=np.int64, casting="unsafe")
+    return slots
 
 
 def with_holders(postings: Array, slots: Ints) -> Array:
