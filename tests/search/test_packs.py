@@ -17,12 +17,14 @@ from model2vec import StaticModel
 
 from benchmarks.labelled import Fact, Sets, id_of, lay_out
 from inkwell.domain.quota import Writer
-from inkwell.index.bulk import packing
+from inkwell.index.bulk import jobs, packing
+from inkwell.index.database import IndexDamaged, remove_index
 from inkwell.index.models import ModelLoader
 from inkwell.index.packs import shelf
 from inkwell.index.scope import Scope
 from inkwell.index.search import tables
 from inkwell.index.search.large import likeness, shortlist, snapshot, vectors
+from inkwell.memory.bulk import has_bulk_work
 from inkwell.operations import curation
 from tests.support.memory import Memory
 from tests.support.servers import eventually
@@ -272,8 +274,44 @@ def test_the_former_model_serves_until_the_new_one_is_packed(large, open_memory,
     memory = open_memory(large.folder, ModelLoader(str(tmp_path / "other")), exact_up_to=20)
     memory.upkeep.embed_pending(1)
     assert memory.upkeep.pending_vectors() == 61 and finds_the_car(memory)
+    memory.forget(id_of("k0"))  # which only the former model's pack has a vector for
     memory.upkeep.complete_vectors()
     assert memory.upkeep.pending_vectors() == 0 and finds_the_car(memory) and finds_the_car(large)
+    assert not has_bulk_work(memory.base._live)
+
+
+def test_rebuild_replaces_a_pack_that_is_whole_but_wrong(large):
+    database = large.base.read(lambda reading: reading.index.database)
+    with database.write() as db:
+        db.execute("UPDATE entries SET pinned = 1")
+    list(packing.pack(database, "", None))
+    with database.write() as db:
+        db.execute("UPDATE entries SET pinned = 0")
+    assert large.catalog(lambda catalog: catalog.count(Scope(pinned=True))) == 61
+    large.rebuild()
+    assert large.catalog(lambda catalog: catalog.count(Scope(pinned=True))) == 0
+    assert is_packed(large) and finds_the_car(large)
+
+
+def test_no_pack_is_written_from_an_index_that_was_removed(large):
+    database = large.base.read(lambda reading: reading.index.database)
+    remove_index(database.path)
+    with pytest.raises(IndexDamaged):
+        list(packing.pack(database, "", None))
+    assert not pack_names(large)
+
+
+def test_a_job_that_gives_way_to_another_leaves_no_half_written_pack(large, monkeypatch):
+    index = large.base.read(lambda reading: reading.index)
+    index.discard_packs()
+    monkeypatch.setattr(jobs, "_TURN_SECONDS", 0)
+    job = jobs.Job("first", index.database.path, None, 20, "", "")
+    while not (abandoned := pack_names(large)):
+        assert jobs.advance(job)
+    jobs.advance(job := job._replace(name="second"))
+    assert pack_names(large).isdisjoint(abandoned)
+    while jobs.advance(job):
+        pass
 
 
 @pytest.mark.parametrize("count", [0, 1, 5])

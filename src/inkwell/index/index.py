@@ -54,13 +54,21 @@ class Index:
         """Leave nothing of removed entries in the search tables, packs, free pages or the WAL."""
         with self.database.write() as db:
             self.search.scrub(db)
-            db.execute("DELETE FROM packs")
-            remove_packs(self.database.path)
+            self._discard_packs(db)
             db.execute("DELETE FROM traces")
             db.execute("INSERT INTO traces VALUES ('')")  # until the free pages are gone too
         self.database.erase_free_pages()
         with self.database.write() as db:
             db.execute("DELETE FROM traces")
+
+    def discard_packs(self) -> None:
+        """Bulk work then writes them anew. Until that is done, a process that has them mapped goes on with them."""
+        with self.database.write() as db:
+            self._discard_packs(db)
+
+    def _discard_packs(self, db: sqlite3.Connection) -> None:
+        db.execute("DELETE FROM packs")
+        remove_packs(self.database.path)
 
 
 @contextmanager

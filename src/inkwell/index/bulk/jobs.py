@@ -1,7 +1,7 @@
 """In which order one index's bulk work is done."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
@@ -32,20 +32,24 @@ class Job(NamedTuple):
     model: str  # its identity; empty for none
 
 
-_begun: dict[Job, Iterator[Activity]] = {}
+_begun: dict[Path, tuple[Job, Generator[Activity]]] = {}
 
 
 def advance(job: Job) -> Activity | None:
     """Works for a moment, and says how far it is. None when it is done."""
-    steps, until = _begun.pop(job, None) or _run(job), time.monotonic() + _TURN_SECONDS
+    earlier, steps = _begun.pop(job.path, (job, _run(job)))
+    if earlier != job:  # its snapshot would hold up a purge, and its half-written pack would stay
+        steps.close()
+        steps = _run(job)
+    until = time.monotonic() + _TURN_SECONDS
     for activity in steps:
         if time.monotonic() >= until:
-            _begun[job] = steps
+            _begun[job.path] = job, steps
             return activity
     return None
 
 
-def _run(job: Job) -> Iterator[Activity]:
+def _run(job: Job) -> Generator[Activity]:
     index = Index.open(job.path, ModelLoader("none"), Pace(), job.exact_up_to)
     with closing(index.database):
         yield from _Run(job, index).steps()

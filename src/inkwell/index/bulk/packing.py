@@ -10,7 +10,7 @@ import numpy as np
 from inkwell.domain.errors import StorageError
 from inkwell.index import sqlite
 from inkwell.index.catalog import Catalog
-from inkwell.index.database import Database
+from inkwell.index.database import Database, IndexDamaged
 from inkwell.index.numbers import integers
 from inkwell.index.packs.file import PackFile, PackWriter, new_pack_file, pack_files
 from inkwell.index.packs.filters import write_filters
@@ -34,6 +34,7 @@ def pack(database: Database, wanted: str, rows: PackFile | None) -> Iterator[flo
             if not (base := rows):
                 # Each file exists before its snapshot begins, so a purge removes all that could hold its text.
                 writer = files.enter_context(new_pack_file(database.path))
+                _require_in_place(database)
                 with database.read() as db:
                     yield from (0.6 * share for share in _write_rows(db, writer))
                     # The fullest serves until the wanted one has caught up.
@@ -71,7 +72,14 @@ def _write_rows(db: sqlite3.Connection, writer: PackWriter) -> Iterator[float]:
     yield from (0.4 + 0.6 * share for share in write_words(db, writer, rows))
 
 
+def _require_in_place(database: Database) -> None:
+    """An open connection outlasts its file, which a purge on a full disk removes to be rid of the text."""
+    if database.replaced:
+        raise IndexDamaged("it was replaced")
+
+
 def _remove_unpublished(database: Database) -> None:
+    _require_in_place(database)
     with database.read() as db:
         published = {name for (name,) in db.execute("SELECT name FROM packs")}
     for path in pack_files(database.path):

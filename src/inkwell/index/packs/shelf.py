@@ -82,6 +82,10 @@ class Packed:
         file = self.pack.vectors.get(model)
         return bool(file and file["embedded"][self.alive].all())
 
+    def is_better_with(self, model: str, than: str) -> bool:
+        """The counts alone would favour an earlier model for good, as it also has the entries removed since."""
+        return self.pack.embedded_by(model) > self.pack.embedded_by(than) and not self.is_embedded_by(than)
+
     @property
     def is_due(self) -> bool:
         """To be written anew: each call pays for the tail, and packing for the whole."""

@@ -215,7 +215,7 @@ class SearchIndex:
         if wanted and self._bridged_to != wanted.identity:
             self._bridged_to, pack = wanted.identity, snapshot.pack
             fullest = max(pack.vectors, key=pack.embedded_by, default=wanted.identity)
-            if pack.embedded_by(fullest) > pack.embedded_by(wanted.identity):
+            if snapshot.packed.is_better_with(fullest, than=wanted.identity):
                 self._former = self._models.former(tables.name_of_model(db, fullest), fullest)
         return snapshot.tail
 
@@ -224,8 +224,8 @@ class SearchIndex:
         if not (packed := self._shelf.seen_by(db)):
             caches = self._caches = self._caches or Caches(self._most_vectors)
             return caches.snapshot(db, wanted)
-        self._caches, embedded_by = None, packed.pack.embedded_by
-        if not (wanted and former and embedded_by(former.identity) > embedded_by(wanted.identity)):
+        self._caches = None
+        if not (wanted and former and packed.is_better_with(former.identity, than=wanted.identity)):
             former = self._former = wanted  # in case that a better one is being downloaded
         return packed.pack.part(LargeCaches).snapshot(db, packed, former)
 
