@@ -12,7 +12,8 @@ import pytest
 from inkwell.domain.ids import derived_id
 from inkwell.domain.quota import Quota, Writer
 from inkwell.index.catalog import Catalog
-from inkwell.memory import filling, folder_job, indexer
+from inkwell.index.database import Database
+from inkwell.memory import filling, folder_job, indexer, live_index
 from inkwell.memory.folder_job import FolderJob
 from inkwell.memory.indexer import Indexer
 from inkwell.memory.live_index import LiveIndex
@@ -151,6 +152,45 @@ def test_a_start_answers_from_the_index_while_the_folder_is_checked(folder, held
     reply = memory.search("narwhal")
     assert reply["count"] == 2 and "being checked" not in reply.get("degraded", "")
     assert IDS[0] not in memory.ids()
+
+
+def test_a_snapshot_from_before_the_end_of_a_check_does_not_pass_for_checked(
+    folder, held_checks, serve, monkeypatch
+):
+    held_checks.set()
+    serve().upkeep.wait_until_whole()
+    held_checks.clear()
+    (folder / f"entries/{IDS[0]}.md").unlink()
+    gap = LiveIndex.gap
+
+    def late(live, index, catalog):
+        held_checks.set()
+        live.wait_until_whole(index)
+        return gap(live, index, catalog)
+
+    monkeypatch.setattr(LiveIndex, "gap", late)
+    assert serve().catalog(Catalog.size).entries == 39
+
+
+def test_a_build_that_fills_the_disk_gives_way_to_a_temporary_index(folder, serve, monkeypatch):
+    connect, full = Database._connect, [True]
+
+    def without_room(database):
+        db = connect(database)
+        if full and database.path.is_relative_to(folder):
+            db.execute("PRAGMA max_page_count = 1")  # as many as it has
+        return db
+
+    monkeypatch.setattr(Database, "_connect", without_room)
+    monkeypatch.setattr(live_index, "is_full", lambda _: bool(full))
+    memory = serve()
+    eventually(lambda: memory.search("walrus", limit=50)["count"] == 40)
+    assert memory.base.has_private_index
+    with refused("storage_error"):
+        memory.add("Too early")
+    assert memory.base.has_private_index
+    full.clear()
+    assert memory.add("In time") in memory.ids() and not memory.base.has_private_index
 
 
 def test_a_watched_folder_is_not_scanned_again_by_a_second_process_or_for_an_unknown_id(serve, scans):

@@ -75,8 +75,19 @@ class FolderChecks:
             return skipped
         return self._submit(since, by_events, then_watched=by_events)
 
+    @property
+    def is_owed(self) -> bool:
+        owed = self._owed
+        return bool(owed and (not owed.done() or owed.exception()))
+
+    @property
+    def failure(self) -> BaseException | None:
+        """Of the check that is owed."""
+        owed = self._owed
+        return owed.exception() if owed and owed.done() else None
+
     def gap(self, catalog: Catalog, *, retry: bool = False) -> str:
-        """What this snapshot, not yet read from, may lack. Resumes a build whose process is gone."""
+        """What the index may lack. Resumes a build whose process is gone."""
         with self._guard:
             if self._damage:
                 raise self._damage

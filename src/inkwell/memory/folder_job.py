@@ -43,7 +43,11 @@ class FolderJob:
         self._require_open()
         if not self.apart:
             return question(self.index.database, self.files, *arguments)
-        return self._helper.call(_answer, self.index.database.path, self.files.root, question, arguments)
+        try:
+            return self._helper.call(_answer, self.index.database.path, self.files.root, question, arguments)
+        finally:
+            if self._closed.is_set():  # perhaps just before the call started its process
+                self._helper.close()
 
     @contextmanager
     def turn(self) -> Iterator[None]:

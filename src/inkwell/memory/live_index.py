@@ -29,7 +29,7 @@ from inkwell.store.coordinator import Coordinator
 from inkwell.store.durable import temporary_files
 from inkwell.store.entry_files import EntryFiles
 from inkwell.store.failures import storage_errors
-from inkwell.store.reserve import Reserve
+from inkwell.store.reserve import Reserve, is_full
 from inkwell.store.schema_file import SchemaFile
 
 log = logging.getLogger(__name__)
@@ -61,6 +61,7 @@ class LiveIndex:
         self._spare: Spare | None = None
         self._away_until = 0.0
         self._why_away = ""
+        self._home_failed_its_check = False
         self._reserve = reserve
         self._exact_up_to = exact_up_to
         self.files = files
@@ -97,6 +98,9 @@ class LiveIndex:
             with self.locked(index):
                 pass
         return index.reading()
+
+    def is_unchecked(self, index: Index) -> bool:
+        return self._checks_of(index).is_owed
 
     def gap(self, index: Index, catalog: Catalog) -> str:
         """Why a snapshot may lack entries, or "" if it has them all."""
@@ -230,6 +234,8 @@ class LiveIndex:
                     self.indexer.reread(job)
                 else:
                     rebuilding.derive_again(job)
+                with job.turn():
+                    index.discard_packs()
 
         self.use(run, progress)
 
@@ -262,6 +268,7 @@ class LiveIndex:
         if self._spare and time.monotonic() > self._away_until:
             with suppress(InkwellError):
                 self._return_home()
+        self._leave_home_if_stuck()
         index = self._index
         if index and index is not damaged and not index.database.replaced:
             return index
@@ -303,6 +310,18 @@ class LiveIndex:
             self._drop()
             log.warning("Reading from a temporary index in place of %s. %s", self.home.path, why)
 
+    def _leave_home_if_stuck(self) -> None:
+        """A large index is filled or checked after it has been opened, and so meets a full disk only then."""
+        if self._spare or not (index := self._index):
+            return
+        failure = self._checks_of(index).failure
+        if isinstance(failure, StorageError) and is_full(self.home.path):
+            with self._opening, suppress(StorageError):  # with no other place, what is there still serves
+                if self._index is index:
+                    self.files.check_present()
+                    self._leave_home(failure.message)
+                    self._home_failed_its_check = True
+
     def _return_home(self) -> None:
         """Reads go on from the spare index meanwhile. Raises StorageError."""
         if not self._spare:
@@ -315,7 +334,7 @@ class LiveIndex:
                 index = self._started(self._open_at_home(None, no_progress), no_progress)
                 self._drop()
                 self._remove_spare()
-                self._index = index
+                self._index, self._home_failed_its_check = index, False
                 log.info("The index at %s is in use again", self.home.path)
 
     def _is_home(self, index: Index) -> bool:
@@ -389,7 +408,8 @@ class LiveIndex:
                         pass
                 else:
                     self._checks[index].owe(unless_watched=self.serving())
-                if not (is_home and self.serving()):
+                # A spare index is not given up for one that may get stuck again.
+                if not (is_home and self.serving()) or self._home_failed_its_check:
                     self._checks[index].wait(None, progress)
         except IndexDamaged:
             pass  # its first use meets that again, and then knows which index to replace

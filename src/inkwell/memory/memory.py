@@ -96,8 +96,11 @@ class Memory:
 
         def attempt(index: Index) -> T:
             while True:
+                was_unchecked = self._live.is_unchecked(index)
                 with self._live.reading(index) as catalog:
                     gap = self._live.gap(index, catalog)
+                    if was_unchecked and not gap:
+                        continue  # the check may have ended after this snapshot began
                     if not gap or (space and self._live.serving()):
                         seen_as.gap = gap or seen_as.gap
                         reading = Reading(
