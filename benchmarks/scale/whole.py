@@ -9,7 +9,7 @@ from benchmarks.scoring import milliseconds
 from benchmarks.speed import wait_for_model
 
 _ROUTES = {
-    "graph": "/api/graph?with_hubs=true&hops=2&max_nodes=6000",  # as the dashboard asks
+    "graph": "/api/graph?with_hubs=true&hops=2&max_nodes=6000&max_folded_links=30000",  # as the dashboard asks
     "agenda": "/api/agenda",
     "doctor": "/api/doctor",
 }

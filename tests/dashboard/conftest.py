@@ -1,3 +1,4 @@
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from tests.support.operations import Tools
 from tests.support.service import http_client, live_service
 
 expect.set_options(timeout=30_000)
+_CUT_OFF = re.compile(r"net::ERR_|status of (40[0134]|429|503)")
 
 
 @pytest.fixture(scope="package")
@@ -78,8 +80,9 @@ def open_page(browser, service):
             context.request.post("/login", form={"api_key": key}, max_redirects=0)
 
         def note(message):
-            if "/api/activity" in message.location["url"]:
-                return  # it is polled at any moment, also once the test has ended a login or a server
+            # It is polled at any moment, also once the test has ended a login, a share or a server.
+            if "/api/activity" in message.location["url"] and _CUT_OFF.search(message.text):
+                return
             if message.type == "error" and not any(f"status of {code}" in message.text for code in expecting):
                 problems.append(message.text)
 

@@ -6,6 +6,7 @@ import threading
 import time
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -13,12 +14,14 @@ from inkwell.domain.ids import derived_id
 from inkwell.domain.quota import Quota, Writer
 from inkwell.index.catalog import Catalog
 from inkwell.index.database import Database
-from inkwell.memory import filling, folder_job, indexer, live_index
+from inkwell.memory import filling, folder_job, indexer, live_index, remember
+from inkwell.memory.briefing import BriefingRequest, briefing
 from inkwell.memory.folder_job import FolderJob
 from inkwell.memory.indexer import Indexer
 from inkwell.memory.live_index import LiveIndex
+from inkwell.memory.space import Space, read_together
 from inkwell.memory.watcher import Watcher
-from inkwell.operations import dispatcher
+from inkwell.operations import curation, dispatcher
 from tests.support.memory import refused
 from tests.support.servers import eventually
 
@@ -94,12 +97,20 @@ def test_a_part_left_by_a_kill_is_searched_and_never_taken_for_the_whole(
     folder, held_checks, impatient, serve
 ):
     kill_a_build_after_one_batch(folder)
+    for number, id_ in enumerate(IDS):
+        (folder / "history" / id_).mkdir(parents=True)
+        (folder / "history" / id_ / "20200101T000000.000000Z.md").write_text(note(number))
     for memory in (serve(), serve()):
         reply = memory.search("walrus", limit=50)
         assert reply["count"] == 11 and "has 11 of about 40 entries" in reply["degraded"]
     assert "11 of about 40" in memory.list()["warnings"][0]
+    text = read_together([Space(lambda: memory.base)], briefing, BriefingRequest(project="Note 99"), {})
+    assert "may be incomplete" in text and "No hub matches" not in text
     before = memory.files()
     for attempt in (
+        lambda: memory.run(curation.forgotten),
+        lambda: memory.run(curation.changes),
+        lambda: memory.run(curation.history, {"entry_id": IDS[30]}),
         lambda: memory.recall(IDS[30]),
         lambda: memory.forget(IDS[30]),
         lambda: memory.remember("Note 30", "a twin", part_of=[HUB]),
@@ -116,6 +127,17 @@ def test_a_part_left_by_a_kill_is_searched_and_never_taken_for_the_whole(
     assert "being built" not in memory.search("walrus").get("degraded", "")
     assert memory.catalog(Catalog.last_row) == 40  # the hub came first, so no member was indexed twice
     assert memory.remember("Note 30", "changed", part_of=[HUB])["id"] == IDS[30]
+
+
+def test_a_write_that_waits_for_the_whole_looks_for_twins_in_the_whole(
+    folder, held_checks, serve, monkeypatch
+):
+    kill_a_build_after_one_batch(folder)
+    memory, wait = serve(), LiveIndex.wait_until_whole
+    monkeypatch.setattr(LiveIndex, "wait_until_whole", lambda *given: (held_checks.set(), wait(*given)))
+    monkeypatch.setattr(remember, "_look", look := Mock(wraps=remember._look))
+    memory.remember("Another note", "narwhal", part_of=[HUB])
+    assert {call.args[0].gap for call in look.call_args_list} == {""}
 
 
 def test_a_command_waits_for_the_whole_and_a_file_changed_in_mid_build_is_read_again(

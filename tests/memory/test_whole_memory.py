@@ -4,7 +4,7 @@ from unittest.mock import Mock
 from uuid import UUID
 
 from inkwell.index import hubs
-from inkwell.memory import briefing, briefing_choice, doctor_reports, graph, subjects
+from inkwell.memory import briefing, briefing_choice, doctor_reports, subjects
 from inkwell.operations import curation
 
 
@@ -71,12 +71,23 @@ def test_review_of_a_large_memory_looks_again_only_around_what_changed(memory, m
     assert pairs() == []
 
 
-def test_a_graph_is_bounded_and_keeps_the_most_repeated_links(memory, monkeypatch):
+def test_review_does_not_keep_what_it_found_before_the_first_pack(open_memory, tmp_path, monkeypatch):
+    monkeypatch.setattr(subjects, "_ALWAYS_AFRESH_UP_TO", 0)
+    monkeypatch.setattr("inkwell.index.search.index.MOST_UNPACKED", 1)
+    memory = open_memory(tmp_path, exact_up_to=1)
+    memory.add("The billing pool has 10 connections")
+    memory.add("The billing pool has 40 connections")
+    assert memory.run(curation.agenda)["pairs_total"] == 0
+    memory.upkeep.complete_vectors()
+    assert memory.run(curation.agenda)["pairs_total"] == 1
+
+
+def test_a_graph_is_bounded_only_when_asked_and_keeps_the_most_repeated_links(memory):
     one, other = memory.hub("One"), memory.hub("Other")
     fill(memory, 3, lambda n: f"part_of: [{other if n else one}]", lambda n: f"kb://{id_of(0 if n else 1)}")
-    monkeypatch.setattr(graph, "MOST_NODES", 4)
-    monkeypatch.setattr(graph, "_MOST_INHERITED_LINKS", 1)
-    view = memory.run(curation.graph)
+    assert len(memory.run(curation.graph)["nodes"]) == 5
+    assert len(memory.run(curation.graph, {"max_nodes": 4})["edges"]) == 2
+    view = memory.run(curation.graph, {"max_nodes": 4, "max_folded_links": 1})
     assert (view["total"], view["collapsed"], [node["folded"] for node in view["nodes"]]) == (5, True, [1, 2])
     assert [(edge["source_id"], edge["target_id"]) for edge in view["edges"]] == [(other, one)]
 

@@ -13,14 +13,13 @@ from inkwell.domain.schema import Schema
 from inkwell.domain.text import fold
 from inkwell.domain.times import iso
 from inkwell.domain.versions import micros
-from inkwell.index import survey
 from inkwell.memory.events import Event, Happening, Wording, events_of
 from inkwell.memory.past import past_texts
 from inkwell.memory.reading import Reading
 from inkwell.memory.replies import Named
 from inkwell.memory.requests import ChangesRequest
 from inkwell.memory.resolve import RETIRING, Case
-from inkwell.memory.timeline import Text, text_of
+from inkwell.memory.timeline import Text, gone_of, text_of
 from inkwell.memory.titles import names_of
 from inkwell.store.failures import storage_errors
 
@@ -95,7 +94,7 @@ def mentioned(texts: list[ShownText]) -> set[str]:
 def _touched(reading: Reading, since: int) -> list[tuple[int, str]]:
     """The entries that anything was done to, forgotten ones too, each with the last time; newest first."""
     with storage_errors("read the history/ folder"):
-        gone = survey.absent(reading.catalog, reading.history.ids())
+        gone = gone_of(reading, reading.history.ids())
         forgotten = [(micros(reading.history.last_moment(id_)), id_) for id_ in gone]
     present = reading.catalog.last_touched(since, _MOST_ENTRIES + 1)
     return sorted((one for one in present + forgotten if one[0] >= since), reverse=True)

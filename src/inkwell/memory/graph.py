@@ -22,9 +22,6 @@ from inkwell.memory.replies import Named, type_name
 from inkwell.memory.requests import GraphRequest
 from inkwell.memory.writing import not_found
 
-MOST_NODES = 50_000
-_MOST_INHERITED_LINKS = 30_000
-
 
 class Node(Named):
     tags: list[str]
@@ -64,10 +61,10 @@ def graph_view(reading: Reading, request: GraphRequest, progress: Progress = no_
     if request.around:
         shown = _neighbourhood(edges, having("id", catalog.chain(request.around)), request.hops)
         edges = edges.among(shown)
-    total, most = int(shown.sum()), min(request.max_nodes or MOST_NODES, MOST_NODES)
-    if total > most:
+    total = int(shown.sum())
+    if collapsed := 0 < request.max_nodes < total:
         hubs = having("type", map(str.lower, schema.hub_types))
-        shown, folded, edges = _collapse(edges, shown, hubs, hubs & having("id", request.expand), most)
+        shown, folded, edges = _collapse(edges, shown, hubs, hubs & having("id", request.expand), request)
 
     places = np.flatnonzero(shown)
     found = catalog.summaries_of_rows(rows[places].tolist())
@@ -80,7 +77,7 @@ def graph_view(reading: Reading, request: GraphRequest, progress: Progress = no_
             _edge(entries[source], entries[target], *edges.names[kind]) for source, target, kind in ends
         ],
         "total": total,
-        "collapsed": total > most,
+        "collapsed": collapsed,
     }
 
 
@@ -140,7 +137,9 @@ def _neighbourhood(edges: Edges, centre: Mask, hops: int) -> Mask:
     return reached
 
 
-def _collapse(edges: Edges, nodes: Mask, hubs: Mask, expanded: Mask, most: int) -> tuple[Mask, Ints, Edges]:
+def _collapse(
+    edges: Edges, nodes: Mask, hubs: Mask, expanded: Mask, request: GraphRequest
+) -> tuple[Mask, Ints, Edges]:
     """Keeps, while there is room: the expanded hubs, their members, other hubs, then entries in no hub.
 
     Returns the nodes that are kept, how many each has folded into it, and their edges.
@@ -153,17 +152,18 @@ def _collapse(edges: Edges, nodes: Mask, hubs: Mask, expanded: Mask, most: int) 
     ranks[homes.sources[expanded[homes.targets]]] = 1
     ranks[~nodes] = never
     kept = np.zeros(size, bool)
-    kept[np.lexsort((-degree, ranks))[:most]] = True
+    kept[np.lexsort((-degree, ranks))[: request.max_nodes]] = True
     kept &= ranks < never
 
     left = homes[~kept[homes.sources]]
     members, first = np.unique(left.sources, return_index=True)
     stands_for = np.arange(size)
     stands_for[members] = left.targets[first]
-    return kept, np.bincount(left.targets, minlength=size), _inherited(edges, kept, stands_for)
+    edges = _inherited(edges, kept, stands_for, request.max_folded_links or None)
+    return kept, np.bincount(left.targets, minlength=size), edges
 
 
-def _inherited(edges: Edges, kept: Mask, stands_for: Ints) -> Edges:
+def _inherited(edges: Edges, kept: Mask, stands_for: Ints, most: int | None) -> Edges:
     """A hub takes over its folded members' links. Where those are too many, the most repeated stay."""
     edges = edges[kept[edges.sources] | ~edges.are_memberships]
     moved = replace(edges, sources=stands_for[edges.sources], targets=stands_for[edges.targets])
@@ -176,6 +176,6 @@ def _inherited(edges: Edges, kept: Mask, stands_for: Ints) -> Edges:
     repeats = np.diff(starts, append=len(order))
     stays = np.logical_or.reduceat(is_own[order], starts)
     inherited = np.flatnonzero(~stays)
-    stays[inherited[np.argsort(-repeats[inherited], kind="stable")[:_MOST_INHERITED_LINKS]]] = True
+    stays[inherited[np.argsort(-repeats[inherited], kind="stable")[:most]]] = True
     first, last = order[starts[stays]], order[(starts + repeats - 1)[stays]]
     return moved[last[np.argsort(first)]]

@@ -101,7 +101,7 @@ class Memory:
                     gap = self._live.gap(index, catalog)
                     if was_unchecked and not gap:
                         continue  # the check may have ended after this snapshot began
-                    if not gap or (space and self._live.serving()):
+                    if not gap or (space and not space.is_written and self._live.serving()):
                         seen_as.gap = gap or seen_as.gap
                         reading = Reading(
                             catalog, index, self.files, self.history, self.schema_file, seen_as, gap

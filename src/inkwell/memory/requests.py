@@ -149,8 +149,11 @@ class ListRequest(FilteredRequest):
 class GraphRequest(FilteredRequest):
     around: Annotated[Id | None, about("Only this entry and its neighbours")] = None
     hops: Annotated[int, about("1 or 2")] = 1
-    max_nodes: Annotated[
-        int, about("Above this, fold members into their hubs; 0 is as many as a reply holds")
+    max_nodes: Annotated[int, about("Above this, fold members into their hubs; 0 is no limit")] = 0
+    max_folded_links: Annotated[
+        int,
+        clamped(0, 10**9),
+        about("Of the links that hubs take over, only the most repeated; 0 is no limit"),
     ] = 0
     expand: Annotated[Ids, about("Hubs whose members stay in a collapsed graph")] = ()
     with_hubs: Annotated[bool, about("Also the hubs that part_of names")] = False

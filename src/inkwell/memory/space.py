@@ -41,6 +41,7 @@ class Space:
     others: Sequence["Space"] = field(default=(), repr=False)
     snapshot: "Reading | None" = field(default=None, repr=False)  # while `read_together` has one open
     gap: str = ""  # why a read may have missed entries, if one has
+    is_written: bool = False  # by this call, which then waits for the whole index to read it too
 
     @cached_property
     def memory(self) -> "Memory":

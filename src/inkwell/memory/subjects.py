@@ -48,7 +48,7 @@ def overtaking(reading: Reading, entries: Iterable[Summary], scope: Scope) -> di
 class _Looked:
     """What has been found near the latest entries. A larger memory adds to it, and seldom starts over."""
 
-    hub_types: list[str]
+    basis: object = None  # it starts over when this changes
     since: float = field(default_factory=time.monotonic)
     rows: set[int] = field(default_factory=set)
     later: dict[str, list[str]] = field(default_factory=dict)  # by id, which outlasts a verdict
@@ -60,13 +60,15 @@ _looked: WeakKeyDictionary[Index, _Looked] = WeakKeyDictionary()
 
 def unjudged_pairs(reading: Reading, progress: Progress) -> list[Pair]:
     """Those near the entries that were written last. To compare all with all would take too long."""
-    catalog, looked = reading.catalog, _Looked(reading.schema.hub_types)
-    if catalog.size().entries > _ALWAYS_AFRESH_UP_TO:
+    catalog, looked = reading.catalog, _Looked()
+    if (size := catalog.size().entries) > _ALWAYS_AFRESH_UP_TO:
+        readiness = reading.index.search.readiness(catalog.db, size)
+        looked.basis = reading.schema.hub_types, bool(reading.gap), readiness
         kept = _looked.setdefault(reading.index, looked)
-        if kept.hub_types == looked.hub_types and looked.since - kept.since < _KEPT_SECONDS:
+        if kept.basis == looked.basis and looked.since - kept.since < _KEPT_SECONDS:
             looked = kept
         _looked[reading.index] = looked
-    count = _LATEST_OF_A_HUGE_ONE if catalog.size().entries > _HUGE else _LATEST_LOOKED_AT
+    count = _LATEST_OF_A_HUGE_ONE if size > _HUGE else _LATEST_LOOKED_AT
     latest = catalog.newest(_DATED, "changed", None, count)
     with looked.turn:
         if new := [entry for entry in latest if entry.row not in looked.rows]:

@@ -68,6 +68,7 @@ def timeline(reading: Reading, entry_id: str, most_bytes: int = 20_000_000) -> T
     """`versions` oldest first; `earlier_texts`, of all versions, newest first, until `most_bytes` are read."""
     schema, chain = reading.schema, reading.catalog.chain(entry_id)
     present = reading.catalog.get_many(chain)
+    gone = gone_of(reading, chain)
     versions: list[Version] = []
     earlier: list[PastText] = []
     truncated = False
@@ -79,7 +80,7 @@ def timeline(reading: Reading, entry_id: str, most_bytes: int = 20_000_000) -> T
                 standing = _Standing(current=False, expired=True)
             versions.insert(0, {**text_of(schema, stored.entry, stored.revision), **standing})
         for age, text in enumerate(past_texts(reading.history, id_)):
-            if age == 0 and not stored:
+            if age == 0 and id_ in gone:
                 forgotten = _Standing(current=False, forgotten_at=iso(text.replaced_at))
                 versions.insert(0, {**text_of(schema, text.entry, text.revision), **forgotten})
             if most_bytes <= 0:
@@ -104,11 +105,19 @@ def timeline(reading: Reading, entry_id: str, most_bytes: int = 20_000_000) -> T
     }
 
 
+def gone_of(reading: Reading, ids: list[str]) -> list[str]:
+    """Those that no file has. Half an index cannot tell, and `not_found` has the call wait for the rest."""
+    gone = survey.absent(reading.catalog, ids)
+    if gone and reading.catalog.expected() is not None:
+        raise not_found(gone[0])
+    return gone
+
+
 def forgotten_entries(reading: Reading, most: int = 0) -> ForgottenEntries:
     """What `undo` can bring back, last forgotten first."""
     catalog, history, schema = reading.catalog, reading.history, reading.schema
     with storage_errors("read the history/ folder"):
-        gone = [id_ for id_ in survey.absent(catalog, history.ids()) if not catalog.unreadable_file_of(id_)]
+        gone = [id_ for id_ in gone_of(reading, history.ids()) if not catalog.unreadable_file_of(id_)]
         left_out = 0
         if 0 < most < len(gone):
             dated = [(last.replaced_at, id_) for id_ in gone if (last := history.newest(id_))]

@@ -84,28 +84,25 @@ class MemoryCall:
         call, name = self, space_name(arguments) if issubclass(operation.request, InSpace) else ""
         if self.reach and name:
             call = self.in_space(self.reach.named(name))
+        # On a part of the index, a write would pick the wrong hub or space, or overlook a twin.
+        call.space.is_written = operation.role != READER
         if issubclass(operation.request, FilteredRequest):
             arguments = with_tags_in_use(call.space, arguments)
         arguments = with_hub_ids(call.space, operation.request, arguments)
         if self.reach and not name:
             entry_id = arguments.get("entry_id") or arguments.get("around")
-            if entry_id and operation.role != READER and self.space.others:
-                self.memory.upkeep.wait_until_whole()  # or a copy in another space would be taken for the entry
             call = self.in_space(self.reach.holder_of(entry_id, self.space))
             if operation.role != READER:
+                call.space.is_written = True
                 self.reach.require_no_private_twin(entry_id)
         self.record.space = call.access
         call.require(operation.role)
         request = operation.request.parse(arguments)
         result = operation.handler(call, request)
         warnings = list(request.warnings)
-        if (
-            call.space.gap
-            and operation.role == READER
-            and isinstance(result, dict)
-            and "degraded" not in result
-        ):
-            warnings.append(f"This may be incomplete: {call.space.gap}.")
+        if operation.role == READER and isinstance(result, dict) and "degraded" not in result:
+            gaps = [call.space.gap, *(f"in {one.name}, {one.gap}" for one in call.space.others if one.gap)]
+            warnings += [f"This may be incomplete: {gap}." for gap in gaps if gap]
         return cast(R, warned(result, warnings)) if isinstance(result, dict) else result
 
 

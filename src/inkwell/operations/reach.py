@@ -63,7 +63,12 @@ class Reach:
         """Or a write that is meant for someone's own copy would land in the team's, for all to read."""
         wanted = parse_id(entry_id) if isinstance(entry_id, str) else None
         own = next((space for space in self.home.others if space.circle == Circle.PERSON), None)
-        if wanted and own and _has(own, wanted) and _has(self.home, wanted):
+        if not (wanted and own and _has(self.home, wanted)):
+            return
+        if not (has_twin := _has(own, wanted)) and own.gap:
+            own.memory.upkeep.wait_until_whole()
+            has_twin = _has(own, wanted)
+        if has_twin:
             raise InvalidArgument(
                 f"Both {self.home.name} and {own.name} have an entry with that id. Pass space, to say which you mean.",
                 for_people=f"Both {self.home.name} and {own.name} have this entry. Open it in the space that you mean.",

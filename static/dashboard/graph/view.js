@@ -21,7 +21,7 @@ import { roomBeside } from "./room.js";
 import { Scene } from "./scene.js";
 import { describe, wholeGraphLink } from "./status.js";
 
-const MOST_NODES = 6000;
+const BOUNDS = { max_nodes: 6000, max_folded_links: 30_000 };
 const MOST_EXPANDED = 64;
 const MOST_HITS = 20;
 const READABLE_SCALE = 1.2;
@@ -53,7 +53,7 @@ export async function graphView({ place, signal }) {
       const kept = scene.model ? null : place?.arrangement;
       address = null;
       try {
-        const query = { ...activeFilters(), around, expand, with_hubs: true, hops: 2, max_nodes: MOST_NODES };
+        const query = { ...activeFilters(), around, expand, with_hubs: true, hops: 2, ...BOUNDS };
         const [reply, deleted] = await Promise.all([get("/graph", query, signal), deletedSince(choices.hubs, signal)]);
         const narrowed = around || Object.keys(activeFilters()).length > 0;
         element.classList.toggle("blank", !reply.total && !narrowed && !params().entry);

@@ -153,6 +153,10 @@ class SearchIndex:
             return True
         return _is_bulk(wanted, self.pending(db))
 
+    def readiness(self, db: sqlite3.Connection, size: int) -> tuple[bool, ...]:
+        """Differs once a model, a pack or vectors have come that entries were compared without."""
+        return bool(self._models.embedder), self.has_bulk_work(db, size), self.pending(db) > 0
+
     def embed_pending(self, most: int, *, unless_bulk: bool = False) -> int:
         """Embeds entries of up to `most` passages in all, but at least one, newest first. Returns how many.
 
