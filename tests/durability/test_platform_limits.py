@@ -61,7 +61,11 @@ def test_a_full_sync_that_fails_is_not_papered_over(mac, tmp_path):
 
 def test_nothing_else_calls_fsync():
     callers = {path.name for path in SOURCE.rglob("*.py") if "os.fsync(" in path.read_text()}
-    assert callers == {"durable.py", "conversion.py", "file.py"}  # the others write a model's cache and a pack
+    assert callers == {
+        "durable.py",
+        "conversion.py",
+        "file.py",
+    }  # the others write a model's cache and a pack
 
 
 def test_the_index_uses_no_sql_that_came_after_the_oldest_sqlite():

@@ -388,7 +388,9 @@ class Catalog:
         source, values = self._unpacked(scope)
         tail = self.db.execute(f"SELECT row FROM {source} AND {test} ORDER BY {ordered}", [*values, *bounds])
         rows += [row for (row,) in tail]
-        return self._summaries(EVERYTHING, f"row IN {ANY_OF}", as_json(rows), order=ordered)
+        return self._summaries(
+            EVERYTHING, f"row IN {ANY_OF} AND {test}", as_json(rows), *bounds, order=ordered
+        )
 
     def _mask(self, scope: Scope) -> Mask:
         """Of the pack's entries."""

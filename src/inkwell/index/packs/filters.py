@@ -25,6 +25,7 @@ _FACETS = {
     "changed_by_key": "entries",
 }
 _AT_A_TIME = 50_000
+_FEW_PAGES = 4
 
 
 def write_filters(db: sqlite3.Connection, writer: PackWriter, rows: Ints) -> Iterator[float]:
@@ -87,9 +88,11 @@ class Filters:
         return mask
 
     def first(self, mask: Mask, order: str, is_past: Callable[[int], bool] | None, limit: int) -> list[int]:
-        """The first rows in this order, of those that are past a cursor."""
-        ordered, rows = self._file[f"by {order}"], self._rows
-        for stretch in (ordered[: 16 * limit], ordered[: 1024 * limit], ordered):
+        """Some rows, among which are the first in this order of those that are past a cursor."""
+        ordered, rows, count = self._file[f"by {order}"], self._rows, int(np.count_nonzero(mask))
+        if count <= _FEW_PAGES * limit:  # which SQL sorts sooner than they are found in the order
+            return list(map(rows.item, np.flatnonzero(mask)))
+        for stretch in (ordered[: _FEW_PAGES * limit * len(mask) // count], ordered):
             slots = stretch[mask.take(stretch)]
             start = bisect_left(slots, True, key=lambda slot: is_past(rows.item(slot))) if is_past else 0
             if len(slots) - start >= limit:
