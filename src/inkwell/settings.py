@@ -1,6 +1,7 @@
 """Settings, read once at start from flags and INKWELL_* variables. docs/configuration.md describes each."""
 
 import re
+import sys
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -16,7 +17,8 @@ DEFAULT_MODELS = (
     "ibm-granite/granite-embedding-107m-multilingual,"
     "minishlab/potion-multilingual-128M,Xenova/all-MiniLM-L6-v2"
 )
-EXACT_SEARCH_UP_TO = 10_000
+# Windows cannot delete a file that is mapped, as a purge must with a pack.
+EXACT_SEARCH_UP_TO = sys.maxsize if sys.platform == "win32" else 10_000
 MAKE_A_KEY = "Make one with: python3 -c 'import secrets; print(secrets.token_urlsafe(32))'"
 _GOOGLE = "https://accounts.google.com"
 _ANY_ENTRA_TENANT = re.compile(r"https://login\.microsoftonline\.\w+/(common|organizations|consumers)(/.*)?")
