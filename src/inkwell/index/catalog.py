@@ -164,10 +164,8 @@ class Catalog:
         return int(count + np.count_nonzero(self._mask(scope)))
 
     def rows(self, scope: Scope) -> Ints:
-        source, values = self._unpacked(scope)
-        (rows,) = self.db.execute(f"SELECT group_concat(row) FROM {source}", values).fetchone()
         packed = [self._packed.pack.rows[self._mask(scope)]] if self._packed else []
-        return np.concatenate([*packed, integers(rows)])
+        return np.concatenate([*packed, self._unpacked_rows(scope)])
 
     def selection(self, scope: Scope) -> Selection:
         if scope == CURRENT:
@@ -175,9 +173,7 @@ class Catalog:
             past = self._packed.pack.last_row if self._packed else 0
             (expired,) = self.db.execute(query, (micros(self.now), past)).fetchone()
             return Selection(None, integers(expired), self._mask(scope))
-        source, values = self._unpacked(scope)
-        (rows,) = self.db.execute(f"SELECT group_concat(row) FROM {source}", values).fetchone()
-        return Selection(integers(rows), packed=self._mask(scope))
+        return Selection(self._unpacked_rows(scope), packed=self._mask(scope))
 
     def tag_counts(self) -> list[tuple[str, int]]:
         if self._packed:
@@ -400,6 +396,11 @@ class Catalog:
             filters = packed.pack.part(Filters)
             self._masks[scope] = filters.mask(self.db, packed, scope, micros(self.now), self.chain)
         return self._masks[scope]
+
+    def _unpacked_rows(self, scope: Scope) -> Ints:
+        source, values = self._unpacked(scope)
+        (rows,) = self.db.execute(f"SELECT group_concat(row) FROM {source}", values).fetchone()
+        return integers(rows)
 
     def _unpacked(self, scope: Scope) -> Condition:
         """What follows FROM, for the entries that the pack lacks."""

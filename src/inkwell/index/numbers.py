@@ -41,3 +41,10 @@ def distinct(arrays: Sequence[Ints]) -> Ints:
     """Ascending. For a few hundred numbers, `np.unique` takes several times as long."""
     numbers = np.sort(np.concatenate(arrays))
     return numbers[np.concatenate(([True], numbers[1:] != numbers[:-1]))] if len(numbers) else numbers
+
+
+def spans(starts: Ints, lengths: Ints) -> Ints:
+    """The numbers of these ranges, one range after another."""
+    ends = np.cumsum(lengths)
+    numbers: Ints = np.repeat(starts - ends + lengths, lengths) + np.arange(ends[-1] if len(ends) else 0)
+    return numbers

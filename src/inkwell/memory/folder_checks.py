@@ -63,9 +63,9 @@ class FolderChecks:
             self._owed_since = time.time()
             self._owed = self._submit(self._owed_since, unless_watched, head_start=True)
 
-    def ask(self, since: float, *, unless_watched: bool = False) -> Future[Checked]:
+    def ask(self, since: float) -> Future[Checked]:
         """A check that has begun after this moment of the clock."""
-        return self._submit(since, unless_watched)
+        return self._submit(since, False)
 
     def watch(self, since: float, *, by_events: bool) -> Future[Checked]:
         """The same for a watcher. With events, it then spares the other processes their checks."""

@@ -54,12 +54,5 @@ class Lists:
         return self.values[:0] if place is None else self.values[self.ends[place] : self.ends[place + 1]]
 
 
-def spans(starts: Array, lengths: Array) -> Array:
-    """The numbers of these ranges, one range after another."""
-    ends = np.cumsum(lengths)
-    numbers: Array = np.repeat(starts - ends + lengths, lengths) + np.arange(ends[-1] if len(ends) else 0)
-    return numbers
-
-
 def _encoded(key: str) -> bytes:
     return key.encode(errors="surrogatepass") + b"\0"

@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 from inkwell.index.search import tables
 from inkwell.index.search.analysis import terms
-from inkwell.index.search.likeness import Wording, overlap
+from inkwell.index.search.likeness import NEAR_WORDS, Wording, overlap
 
-_NEAR_WORDS = 0.5
 _COMPARED_WITH = 3  # neighbours in title order, so that a group of thousands does not cost its square
 # The inner queries read only an index, and leave few entries to look up.
 _GROUPS = """
@@ -49,7 +48,7 @@ def _grouped(db: sqlite3.Connection) -> Iterator[tuple[int, bool]]:
 
 def _are_twins(one: Wording, other: Wording) -> bool:
     if one.title.casefold() == other.title.casefold() and (
-        overlap(one.body_words, other.body_words) >= _NEAR_WORDS
+        overlap(one.body_words, other.body_words) >= NEAR_WORDS
     ):
         return True
     return one.repeats(other) or _retitles(one, other) or _retitles(other, one)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inkwell.index.numbers import Ints, Mask, Scores
+from inkwell.index.numbers import Ints, Mask, Scores, spans
 from inkwell.index.search.corpus import Corpus
 from inkwell.index.search.pool import Pool
 from inkwell.index.search.postings import OFFSET_BITS, OFFSET_MASK, TITLE_COUNTS, saturated
@@ -125,6 +125,4 @@ def _occurrences(rows: Ints, query: Query) -> tuple[Ints, Ints]:
     starts, ends = np.array([places.searchsorted(edges) for places in lists]).swapaxes(0, 1)
     counts = ends - starts
     starts = starts + np.cumsum([0, *map(len, lists[:-1])])[:, None]
-    flat = counts.ravel()
-    picks = np.repeat(starts.ravel() - (np.cumsum(flat) - flat), flat) + np.arange(flat.sum())
-    return counts, np.concatenate(lists)[picks]
+    return counts, np.concatenate(lists)[spans(starts.ravel(), counts.ravel())]

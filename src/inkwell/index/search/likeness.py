@@ -11,6 +11,7 @@ from inkwell.index.search.function_words import FILLERS
 from inkwell.index.search.prose import searchable, without_entry_links
 from inkwell.index.search.sources import short_hash
 
+NEAR_WORDS = 0.5  # of `overlap`
 _COMPARED = 10_000  # characters; only a repeat needs all of a long entry
 _SPACES = re.compile(r"(?<=\S)[ \t]+")  # not indentation, which may mean something
 _TITLE_PIECE = re.compile(r"\w+|[^\w\s.,:]")

@@ -11,14 +11,13 @@ from inkwell.index.numbers import Ints, Scores, integers
 from inkwell.index.search import tables
 from inkwell.index.search.function_words import FUNCTION_WORDS
 from inkwell.index.search.keywords import bm25
-from inkwell.index.search.likeness import Wording, fingerprint, overlap
+from inkwell.index.search.likeness import NEAR_WORDS, Wording, fingerprint, overlap
 from inkwell.index.search.query import exactly
 from inkwell.index.search.records import Document, Neighbour
 from inkwell.index.search.snapshot import Snapshot, Text, Words
 
 _CANDIDATES = 8  # from each way of finding them
 _TITLE_TERMS, _BODY_TERMS = 12, 24
-_NEAR_WORDS = 0.5
 _NEAR_TITLE_WORDS = 0.8
 _NEAR_TITLE_LETTERS = 0.85
 _NEAR_MEANING = 0.7  # together with related words
@@ -72,7 +71,7 @@ def neighbours(
 
 def _is_near(one: Wording, other: Wording, words: float, sameness: float) -> bool:
     return (
-        words >= _NEAR_WORDS
+        words >= NEAR_WORDS
         or sameness >= (_NEAR_MEANING if words >= _RELATED_WORDS else _SAME_MEANING)
         or overlap(one.title_words, other.title_words) >= _NEAR_TITLE_WORDS
         or Indel.normalized_similarity(one.title, other.title, processor=str.casefold) >= _NEAR_TITLE_LETTERS

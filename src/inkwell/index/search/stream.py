@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkwell.index.numbers import Ints
-from inkwell.index.packs.lists import spans
+from inkwell.index.numbers import Ints, spans
 from inkwell.index.search.corpus import Corpus
 from inkwell.index.search.postings import OFFSET_BITS, Postings, resolve
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from inkwell.domain.versions import ALWAYS
 from inkwell.index.models.vectors import Vectors
-from inkwell.index.numbers import Ints, Mask, highest
-from inkwell.index.packs.lists import Lists, spans
+from inkwell.index.numbers import Ints, Mask, highest, spans
+from inkwell.index.packs.lists import Lists
 from inkwell.index.packs.shelf import Pack
 from inkwell.index.search import tables
 from inkwell.index.search.circles import CENTRE_SAMPLE, NEAREST, hub_bits, in_circle, shares_a_hub

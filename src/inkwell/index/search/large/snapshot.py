@@ -10,9 +10,8 @@ import numpy as np
 
 from inkwell.index.models import Embedder
 from inkwell.index.models.vectors import Vectors, inverse_lengths
-from inkwell.index.numbers import Ints, Mask, Scores, distinct, highest
+from inkwell.index.numbers import Ints, Mask, Scores, distinct, highest, spans
 from inkwell.index.packs.file import Array
-from inkwell.index.packs.lists import spans
 from inkwell.index.packs.shelf import MOST_UNPACKED, Pack, Packed
 from inkwell.index.search.corpus import Corpus
 from inkwell.index.search.large import words

@@ -9,9 +9,8 @@ import simsimd
 
 from inkwell.index.models import Embedder
 from inkwell.index.models.vectors import Vectors, inverse_lengths, quantize, unit
-from inkwell.index.numbers import Ints, Mask, Scores, highest, locate
+from inkwell.index.numbers import Ints, Mask, Scores, highest, locate, spans
 from inkwell.index.packs.file import Array, PackFile, PackWriter
-from inkwell.index.packs.lists import spans
 from inkwell.index.search.corpus import Corpus
 from inkwell.index.search.matrix import LEAST_DISTANCE, centre_from, centre_sample
 from inkwell.index.search.sources import MOST_EMBEDDED
@@ -93,7 +92,6 @@ def _centroids(vectors: Array, stored: Ints, centre: Vectors) -> Vectors:
 
 class PackedVectors:
     def __init__(self, file: PackFile, embedder: Embedder) -> None:
-        self.embedder = embedder
         self.embedded: Mask = file["embedded"]
         self.centre = centre_from(file["sample total"], file.facts["sampled"], embedder)
         # The coarse cosines are taken from this one, which was worked out without the model at hand.
