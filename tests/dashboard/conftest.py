@@ -1,4 +1,5 @@
 import re
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from playwright.sync_api import expect
 from inkwell.domain.principal import COMMAND_LINE
 from tests.support.clients import Agent, bearer
 from tests.support.operations import Tools
+from tests.support.servers import server_thread
 from tests.support.service import http_client, live_service
 
 expect.set_options(timeout=30_000)
@@ -67,20 +69,38 @@ def demo(service):
 
 @pytest.fixture
 def open_page(browser, service):
+    with _watched_pages(browser, service.url) as open_page:
+        yield open_page
+
+
+@pytest.fixture
+def open_single_users_page(browser, tmp_path):
+    """Serves `tmp_path` with these settings. The page closes first, as it may still be loading something."""
+    with ExitStack() as stack:
+
+        def open_page(path, **settings):
+            server = stack.enter_context(server_thread(tmp_path, enable_dashboard=True, **settings))
+            return stack.enter_context(_watched_pages(browser, server.url))(None, path)
+
+        yield open_page
+
+
+@contextmanager
+def _watched_pages(browser, url):
     """Any console error fails the test, except for the HTTP statuses that it expects.
 
     So does a dialog, or a request to anywhere but the server.
     """
     contexts, problems = [], []
 
-    def open_page(key, path, *, expecting=(), url=service.url, script="", **options):
+    def open_page(key, path, *, expecting=(), script="", **options):
         context = browser.new_context(base_url=url, **{"reduced_motion": "reduce", **options})
         contexts.append(context)
         if key:
             context.request.post("/login", form={"api_key": key}, max_redirects=0)
 
         def note(message):
-            # It is polled at any moment, also once the test has ended a login, a share or a server.
+            # It is polled at any moment, also once the test has ended a login or a share.
             if "/api/activity" in message.location["url"] and _CUT_OFF.search(message.text):
                 return
             if message.type == "error" and not any(f"status of {code}" in message.text for code in expecting):

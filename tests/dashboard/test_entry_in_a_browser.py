@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 from inkwell.domain.times import now
 from tests.dashboard.pages import STALE, follow, heading, in_days, press, toast, visit
 from tests.support.clients import bearer
-from tests.support.servers import server_thread
 
 
 def confirm(page, verb):
@@ -162,16 +161,14 @@ def test_a_lists_numbers_fit_in_its_margin(team, open_page):
     assert spare >= 0
 
 
-def test_a_single_users_edit_is_not_credited_to_the_first_author(tmp_path, open_page):
+def test_a_single_users_edit_is_not_credited_to_the_first_author(tmp_path, open_single_users_page):
     (tmp_path / "entries").mkdir()
     (tmp_path / "entries" / "depth.md").write_text("---\ntitle: Depth\ntype: fact\nauthor: Ann\n---\n3 m.\n")
-    with server_thread(tmp_path, enable_dashboard=True) as server:
-        page = open_page(None, "/entries", url=server.url)
-        follow(page, "Depth")
-        follow(page, "Edit")
-        page.get_by_label("Content").fill("4 m.")
-        press(page, "Save")
-        steps = page.locator(".timeline .step")
-        expect(steps.locator("strong")).to_have_text(["Edited", "Written"])
-        expect(steps.filter(has_text="Ann").locator("strong")).to_have_text(["Written"])
-        page.close()
+    page = open_single_users_page("/entries")
+    follow(page, "Depth")
+    follow(page, "Edit")
+    page.get_by_label("Content").fill("4 m.")
+    press(page, "Save")
+    steps = page.locator(".timeline .step")
+    expect(steps.locator("strong")).to_have_text(["Edited", "Written"])
+    expect(steps.filter(has_text="Ann").locator("strong")).to_have_text(["Written"])

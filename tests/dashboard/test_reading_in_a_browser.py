@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from playwright.sync_api import expect
 
 from tests.dashboard.pages import follow, heading, in_days, press, settled, visit
-from tests.support.servers import ADMIN_KEY, server_thread
+from tests.support.servers import ADMIN_KEY
 
 MARKUP = '"><img src=x onerror=alert(1)><b class=pwned>'
 PHONE = {"viewport": {"width": 360, "height": 740}}
@@ -176,11 +176,10 @@ def test_an_entry_asked_for_before_its_time_leads_to_today(team, open_page):
     expect(heading(page)).to_have_text("Walrus")
 
 
-def test_a_single_user_logs_in_with_the_key_and_out_again(tmp_path, open_page):
-    with server_thread(tmp_path, enable_dashboard=True, api_key="my-key") as server:
-        page = open_page(None, "/doctor", url=server.url)
-        page.get_by_label("Key").fill("my-key")
-        press(page, "Log in")
-        expect(heading(page)).to_have_text("Health")
-        press(page, "Log out")
-        expect(heading(page)).to_have_text("Log in")
+def test_a_single_user_logs_in_with_the_key_and_out_again(open_single_users_page):
+    page = open_single_users_page("/doctor", api_key="my-key")
+    page.get_by_label("Key").fill("my-key")
+    press(page, "Log in")
+    expect(heading(page)).to_have_text("Health")
+    press(page, "Log out")
+    expect(heading(page)).to_have_text("Log in")
