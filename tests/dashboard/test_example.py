@@ -31,13 +31,26 @@ def test_removing_the_example_spares_every_entry_that_holds_something_typed(team
     assert team.get("/example") == {"entries": 0}
 
 
-def test_removing_the_example_spares_real_usage(service, team):
-    access, theirs = service.instance.access_as(COMMAND_LINE, team.name), the_example()["misses"][0]["query"]
-    for days_ago, query in ((60, theirs), (2, f"our {theirs}")):
-        service.instance.usage.record(Call(now() - timedelta(days=days_ago), access, "search", query=query))
+def test_removing_the_example_leaves_usage_as_it_was(service, team):
+    access, misses = service.instance.access_as(COMMAND_LINE, team.name), the_example()["misses"]
+    for days_ago in (60, 2, 1, 0):
+        for tool, query in (
+            ("search", misses[0]["query"]),
+            ("search", "~ours"),
+            ("recall", ""),
+            ("list", ""),
+        ):
+            service.instance.usage.record(Call(now() - timedelta(days=days_ago), access, tool, query=query))
+    service.instance.usage.store().dismiss(access.team_id, "~ours")
+
+    def usage():
+        report = service.instance.usage.report(access.team_id, days=90)
+        calls = [day for day in report.calls if day.tool not in ("import", "forget")]
+        return calls, report.misses, report.total_misses
+
+    before = usage()
     team.api.post("/example", json={}).raise_for_status()
+    assert service.instance.usage.store().dismiss(access.team_id, misses[1]["query"]) == misses[1]["count"]
+    assert usage() != before
     team.api.delete("/example").raise_for_status()
-    usage = team.get("/analytics", days=90)
-    assert {miss["query"] for miss in usage["misses"]} == {theirs, f"our {theirs}"}
-    assert usage["total_misses"] == 2
-    assert sum(day["calls"] for day in usage["calls"][:40]) == 1
+    assert usage() == before

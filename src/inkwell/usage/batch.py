@@ -8,6 +8,7 @@ from typing import Any
 
 from inkwell.domain.times import iso, parse_iso
 
+MADE_UP_SECOND = 1  # of the `hour` under which the example's calls are counted
 _MOST_ROWS = 100_000
 _TALLIES = ("calls", "entries", "misses")
 

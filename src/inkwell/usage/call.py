@@ -23,6 +23,7 @@ class Call:
     detail: str = ""  # for the audit log
     low_confidence: bool = False
     change: str = ""  # as the audit log names it, such as "created" or "purged"
+    made_up: bool = False  # by the example. It is counted in rows of its own, which can be taken out again
 
     @property
     def personal_space(self) -> Access | None:

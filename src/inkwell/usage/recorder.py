@@ -15,7 +15,7 @@ from inkwell.domain.errors import InkwellError
 from inkwell.domain.text import excerpt, fold
 from inkwell.domain.times import now
 from inkwell.settings import Settings
-from inkwell.usage.batch import UsageBatch
+from inkwell.usage.batch import MADE_UP_SECOND, UsageBatch
 from inkwell.usage.call import Call
 from inkwell.usage.misses import miss_key
 from inkwell.usage.reads import Reads, reads_in_batch, reads_in_file, weighed
@@ -184,7 +184,7 @@ def empty_spool(settings: Settings) -> None:
 def _count(call: Call, batch: UsageBatch) -> None:
     """What is said of an entry is kept with its space. What was asked stays with the asker's team, or the asker."""
     space, at = call.space or call.access, call.at
-    hour = at.replace(minute=0, second=0, microsecond=0)
+    hour = at.replace(minute=0, second=MADE_UP_SECOND * call.made_up, microsecond=0)
     caller = space if space.is_personal else call.access
     batch.calls.add(
         (caller.team_id, hour, call.tool), at, calls=1, errors=int(bool(call.error)), seconds=call.seconds
@@ -201,7 +201,8 @@ def _count(call: Call, batch: UsageBatch) -> None:
     elif call.tool == "search" and (query := excerpt(fold(call.query), _QUERY_LENGTH)):
         asker = call.personal_space or call.access
         outcome = "low_confidence" if call.returned_ids else "empty"
-        batch.misses.add((asker.team_id, miss_key(at.date(), query)), at, **{outcome: 1})
+        key = miss_key(at.date(), query, made_up=call.made_up)
+        batch.misses.add((asker.team_id, key), at, **{outcome: 1})
     for other, change in call.also_changed:
         _audit(call, other, change, batch)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, case, delete, func, insert, or_, select, update
+from sqlalchemy import ColumnElement, Connection, case, delete, extract, func, insert, or_, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
 from inkwell.accounts.database import AdminDatabase
@@ -12,8 +12,8 @@ from inkwell.accounts.models import ApiKey, AuditEvent, Base, CallCount, EntryUs
 from inkwell.domain.actor import Actor
 from inkwell.domain.text import fold
 from inkwell.domain.times import iso, now
-from inkwell.usage.batch import Tallies, UsageBatch
-from inkwell.usage.misses import SEPARATOR, UNLISTED, miss_key, query_in
+from inkwell.usage.batch import MADE_UP_SECOND, Tallies, UsageBatch
+from inkwell.usage.misses import MADE_UP, SEPARATOR, UNLISTED, is_made_up, miss_key, query_in
 from inkwell.usage.reads import Reads
 from inkwell.usage.report import DayOfCalls, EntryReads, Miss, UsageReport
 
@@ -66,20 +66,16 @@ class UsageStore:
             )
             return {row.entry_id: row.last_at for row in rows}
 
-    def discard(
-        self, team_id: str, *, since: datetime, before: datetime, entry_ids: list[str], queries: list[str]
-    ) -> None:
-        """Take out made-up usage: the reads of those entries, and the searches and recalls of that period."""
-        folded = [UNLISTED, *map(fold, queries)]
+    def discard_made_up(self, team_id: str, *, entry_ids: list[str], queries: list[str]) -> None:
+        """Take out the example's calls, and all reads of its entries."""
         asked = or_(
-            MissedSearch.query.in_(folded),  # as an earlier release keyed them
-            *(MissedSearch.query.endswith(SEPARATOR + query, autoescape=True) for query in folded),
+            MissedSearch.query.like(f"{MADE_UP}%{SEPARATOR}%"),
+            MissedSearch.query.in_(map(fold, queries)),  # as an earlier release keyed them
         )
-        counted = CallCount.tool.in_(("search", "recall"))
         with self.database.transaction() as connection:
             for table, made_up in (
-                (CallCount, counted & (CallCount.hour >= since) & (CallCount.hour < before)),
-                (MissedSearch, asked & (MissedSearch.last_at >= since) & (MissedSearch.last_at < before)),
+                (CallCount, extract("second", CallCount.hour) == MADE_UP_SECOND),
+                (MissedSearch, asked),
                 (EntryUse, EntryUse.entry_id.in_(entry_ids)),
             ):
                 connection.execute(delete(table).where(table.team_id == team_id, made_up))
@@ -124,13 +120,14 @@ class UsageStore:
 
 def _unlist(connection: Connection, team_id: str, which: ColumnElement[bool]) -> int:
     """Drops the queries. Their searches, whose number this returns, still count for their days."""
-    columns = (MissedSearch.last_at, MissedSearch.empty, MissedSearch.low_confidence)
+    columns = (MissedSearch.query, MissedSearch.last_at, MissedSearch.empty, MissedSearch.low_confidence)
     dropping = delete(MissedSearch).where(MissedSearch.team_id == team_id, which).returning(*columns)
     rows, kept = connection.execute(dropping).all(), Tallies()
-    for at, empty, weak in rows:
-        kept.add((team_id, miss_key(at.date(), UNLISTED)), at, empty=empty, low_confidence=weak)
+    for key, at, empty, weak in rows:
+        unlisted = miss_key(at.date(), UNLISTED, made_up=is_made_up(key))
+        kept.add((team_id, unlisted), at, empty=empty, low_confidence=weak)
     _increment(connection, MissedSearch, kept)
-    return sum(empty + weak for _, empty, weak in rows)
+    return sum(empty + weak for *_, empty, weak in rows)
 
 
 def _by_query(latest_first: Iterable[MissedSearch]) -> list[Miss]:

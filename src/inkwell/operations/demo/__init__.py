@@ -27,7 +27,7 @@ from inkwell.store.durable import Step
 from inkwell.store.encode import encode
 from inkwell.usage.call import Call
 
-DAYS_OF_USAGE = 29
+_DAYS_OF_USAGE = 29
 
 
 class Filled(TypedDict):
@@ -102,12 +102,12 @@ def _judged(entries: Mapping[str, Entry], deed: Deed, at: datetime) -> list[Entr
 def _calls(access: Access, rows: list[Row], misses: list[Row]) -> Iterator[Call]:
     """A month of a team that works on weekdays and asks more as time goes on."""
     chance = random.Random(0)
-    # None is of today, so that they can be told from real calls when the example is removed.
-    days = [now() - timedelta(days=ago) for ago in range(1, DAYS_OF_USAGE + 1)]
+    days = [now() - timedelta(days=ago) for ago in range(1, _DAYS_OF_USAGE + 1)]
     busyness = [(45 - ago) * (1 if day.weekday() < 5 else 0.15) for ago, day in enumerate(days)]
 
     def calls(count: int, tool: str, **details: Any) -> Iterator[Call]:
-        return (Call(day, access, tool, 0.004, **details) for day in chance.choices(days, busyness, k=count))
+        for day in chance.choices(days, busyness, k=count):
+            yield Call(day, access, tool, 0.004, made_up=True, **details)
 
     for row in rows:
         yield from calls(row["recalls"], "recall", entry_id=id_of(row["key"]))

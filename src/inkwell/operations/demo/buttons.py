@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime, time, timedelta
 
 from typing_extensions import TypedDict
 
@@ -14,7 +13,7 @@ from inkwell.memory.forget import purge
 from inkwell.memory.past import past_texts
 from inkwell.memory.writing import Writing
 from inkwell.operations.declaration import operation
-from inkwell.operations.demo import DAYS_OF_USAGE, demo
+from inkwell.operations.demo import demo
 from inkwell.operations.demo.rows import Row, entry_of, id_of, the_example
 from inkwell.operations.dispatcher import MemoryCall
 from inkwell.store.history import History
@@ -44,40 +43,37 @@ def load_example(call: MemoryCall, request: NoArguments) -> Example:
 @operation(WRITER, "DELETE /api/example", counts_as="forget")
 def remove_example(call: MemoryCall, request: NoArguments) -> Example:
     """Erase the made-up example and its usage. Entries whose words were changed stay."""
-    if loaded_on := call.memory.write(_erase, writer=call.access.writer):
+    if call.memory.write(_erase, writer=call.access.writer):
         call.record.change, call.record.detail = "purged", "the made-up example"
-        call.usage.store().discard(
+        call.usage.store().discard_made_up(
             call.access.team_id,
-            since=loaded_on - timedelta(days=DAYS_OF_USAGE),
-            before=loaded_on,
             entry_ids=[id_of(row["key"]) for row in the_example()["entries"]],
             queries=[miss["query"] for miss in the_example()["misses"]],
         )
     return {"entries": 0}
 
 
-def _erase(writing: Writing) -> datetime | None:
-    """Returns the start of the day on which the example was loaded."""
+def _erase(writing: Writing) -> bool:
+    """Returns whether any of the example was there."""
     writing.live.indexer.refresh(writing.index, None)  # an edit made by hand a moment ago counts
     with writing.index.reading() as catalog:
-        served = list(_served(catalog, writing.history))
+        present = list(_served(catalog, writing.history))
         absent = [row for row in the_example()["entries"] if not catalog.files_of(id_of(row["key"]))]
     deleted = [id_of(row["key"]) for row in absent if _was_deleted_unchanged(writing, row)]
-    present = [entry.id for _, entry in served]
     if deleted or present:
         purge(writing, [*deleted, *present], present)
-    days = [entry.recorded_at + timedelta(days=row["days_ago"]) for row, entry in served if entry.recorded_at]
-    return datetime.combine(min(days), time.min, days[0].tzinfo) if days else None
+    return bool(deleted or present)
 
 
-def _served(catalog: Catalog, history: History) -> Iterator[tuple[Row, Entry]]:
+def _served(catalog: Catalog, history: History) -> Iterator[str]:
+    """The ids of the example's entries that nobody has changed."""
     for row in the_example()["entries"]:
         stored = catalog.get(id_of(row["key"]))
         # Erasing takes the earlier texts too, and any other file with the id.
         if stored and len(catalog.files_of(stored.entry.id)) == 1:
             earlier = (text.entry for text in past_texts(history, stored.entry.id))
             if all(_is_unchanged(row, entry) for entry in (stored.entry, *earlier)):
-                yield row, stored.entry
+                yield stored.entry.id
 
 
 def _was_deleted_unchanged(writing: Writing, row: Row) -> bool:
