@@ -9,9 +9,10 @@ from tests.dashboard.pages import follow, press, visit
 from tests.support.servers import eventually
 
 
-def test_a_long_job_shows_in_a_bar_or_in_place_of_the_spinner(team, open_page):
+def test_a_long_job_shows_in_a_bar_or_in_place_of_the_spinner(team, open_page, monkeypatch):
+    monkeypatch.setattr("inkwell.index.activity._EVERY_SECONDS", 0)
     team.add("Anything")
-    with Activities(team.entries_folder.with_name("index")).running(at_once=True) as progress:
+    with Activities(team.entries_folder.with_name("index")).running() as progress:
         progress("Embedding", 1200, 500_000)
         page = open_page(team.key, "/entries")
         bar = page.get_by_role("complementary", name="Work in progress")

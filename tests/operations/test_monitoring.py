@@ -64,13 +64,14 @@ def test_pending_vectors_are_counted_until_they_are_made(tmp_path, static_model,
         eventually(lambda: scrape(server.url, "mine")["inkwell_pending_vectors",] == 0)
 
 
-def test_long_jobs_are_summed_by_stage_while_they_run(tmp_path):
+def test_long_jobs_are_summed_by_stage_while_they_run(tmp_path, monkeypatch):
+    monkeypatch.setattr("inkwell.index.activity._EVERY_SECONDS", 0)
     with live_service(tmp_path) as service, ExitStack() as jobs:
         for done in (1, 2):
             access = service.instance.by_token(service.team()[1])
             with service.instance.memories.lease(access.team_id, access.folder) as memory:
                 memory.upkeep.reconcile()
-                jobs.enter_context(memory.activities.running(at_once=True))("Counting", done, 10)
+                jobs.enter_context(memory.activities.running())("Counting", done, 10)
         figures = scrape(service.url)
         assert (figures["inkwell_job_items_done", "Counting"], figures["inkwell_job_items", "Counting"]) == (
             3,

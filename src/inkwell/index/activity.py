@@ -33,11 +33,11 @@ class Activities:
         self._folder = folder
 
     @contextmanager
-    def running(self, also: Progress = no_progress, *, at_once: bool = False) -> Iterator[Progress]:
-        """Yields what the job reports to. A job that ends within a moment touches no file, unless `at_once`."""
+    def running(self, also: Progress = no_progress) -> Iterator[Progress]:
+        """Yields what the job reports to. A job that ends within a moment touches no file."""
         state = self._folder / f"{_PREFIX}{secrets.token_hex(8)}.json"
         lock = _lock_of(state)
-        due = 0.0 if at_once else time.monotonic() + _EVERY_SECONDS
+        due = time.monotonic() + _EVERY_SECONDS
 
         def report(stage: str, done: int, total: int) -> None:
             nonlocal due
