@@ -5,6 +5,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple, Protocol
 
 from inkwell.index.models import Embedder
@@ -14,7 +15,7 @@ from inkwell.index.search.matrix import VectorMatrix, VectorView
 from inkwell.index.search.passages import Passage
 from inkwell.index.search.postings import Postings, PostingsCache, TermSource, as_if_in_heads
 from inkwell.index.search.stream import TermStream
-from inkwell.index.search.vocabulary import Vocabulary, WordList
+from inkwell.index.search.vocabulary import Vocabulary, WordList, indexed_words
 
 
 class Text(NamedTuple):
@@ -134,6 +135,8 @@ class Snapshot:
         return Tally(bool(len(postings.slots)), postings.current_count)
 
     def vocabularies(self) -> list[Vocabulary]:
+        if self.awaits_a_pack:  # and is probably being filled, so that a list of all words would not last
+            return [Vocabulary(partial(indexed_words, self.db))]
         self.words.catch_up(self.db, self.corpus)
         return [Vocabulary(self.words.starting)]
 

@@ -82,6 +82,11 @@ class WordList:
         return self._words[place : place + 1] == [word]
 
 
+def indexed_words(db: sqlite3.Connection, prefix: str) -> list[str]:
+    query = "SELECT term FROM search_vocabulary WHERE term >= ? AND term < ?"
+    return words_among(term for (term,) in db.execute(query, (prefix, prefix + _LAST_CHARACTER)))
+
+
 def words_among(terms: Iterable[str]) -> list[str]:
     return [term for term in terms if len(term) >= _SHORTEST - 1 and _is_word(term)]
 
