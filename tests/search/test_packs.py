@@ -163,6 +163,20 @@ def test_search_gives_the_same_answers(both, scanned):
     assert len(hits) > 20 and all("red" in hit["tags"] and hit["hubs"] == ["south"] for hit in hits)
 
 
+def test_a_memory_that_awaits_its_pack_mends_and_inflects_words_all_the_same(
+    open_memory, tmp_path, monkeypatch
+):
+    def answers(memory):
+        return [(memory.found(query), memory.search(query)["unmatched"]) for query in QUERIES]
+
+    lay_out(Sets().facts("team"), tmp_path)
+    wanted = answers(exact := open_memory(tmp_path))
+    assert exact.found("postgers") and exact.found("postgers") == exact.found("postgres")
+    monkeypatch.setattr("inkwell.index.search.index.MOST_UNPACKED", 20)
+    monkeypatch.delattr("inkwell.index.search.vocabulary.WordList.catch_up")
+    assert answers(open_memory(tmp_path, exact_up_to=20)) == wanted
+
+
 def test_an_old_version_leads_to_its_successor_in_the_pack_and_in_the_tail(both):
     by_key = {fact.key: fact for fact in facts()}
     for number in (1, 11, 21):
@@ -291,6 +305,20 @@ def test_rebuild_replaces_a_pack_that_is_whole_but_wrong(large):
     large.rebuild()
     assert large.catalog(lambda catalog: catalog.count(Scope(pinned=True))) == 0
     assert is_packed(large) and finds_the_car(large)
+
+
+def test_both_halves_of_a_pack_are_of_one_moment(large, monkeypatch):
+    def after_a_write(twin, rows):
+        large.forget(large.found("company car")[0])
+        added.append(large.add("Walrus diet", tags=["late"]))
+        return filter_arrays(twin, rows)
+
+    filter_arrays, added = packing.filter_arrays, []
+    monkeypatch.setattr(packing, "filter_arrays", after_a_write)
+    before = pack_names(large)
+    list(packing.pack(large.base.read(lambda reading: reading.index.database), "", None))
+    assert pack_names(large).isdisjoint(before) and is_packed(large)
+    assert [entry["id"] for entry in large.list(tags=["late"])["entries"]] == added
 
 
 def test_no_pack_is_written_from_an_index_that_was_removed(large):

@@ -3,7 +3,8 @@
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from inkwell.index.catalog import Catalog
 from inkwell.index.database import Database, IndexDamaged
 from inkwell.index.numbers import integers
 from inkwell.index.packs.file import PackFile, PackWriter, new_pack_file, pack_files
-from inkwell.index.packs.filters import write_filters
+from inkwell.index.packs.filters import filter_arrays, write_filters
 from inkwell.index.packs.shelf import ROWS
 from inkwell.index.search import tables
 from inkwell.index.search.corpus import Corpus
@@ -35,8 +36,8 @@ def pack(database: Database, wanted: str, rows: PackFile | None) -> Iterator[flo
                 # Each file exists before its snapshot begins, so a purge removes all that could hold its text.
                 writer = files.enter_context(new_pack_file(database.path))
                 _require_in_place(database)
-                with database.read() as db:
-                    yield from (0.6 * share for share in _write_rows(db, writer))
+                with _twin_snapshots(database) as (db, twin):
+                    yield from (0.8 * share for share in _write_rows(db, twin, writer))
                     # The fullest serves until the wanted one has caught up.
                     models += [identity for _, identity, _ in tables.models_with_vectors(db)[:1]]
                 layouts[ROWS] = writer.path, writer.finish()
@@ -45,7 +46,7 @@ def pack(database: Database, wanted: str, rows: PackFile | None) -> Iterator[flo
                 writer = files.enter_context(new_pack_file(database.path))
                 with database.read() as db:
                     shares = write_vectors(db, writer, Corpus(0, base["columns"].T), model)
-                    yield from (0.6 + 0.4 * share for share in shares)
+                    yield from (0.8 + 0.2 * share for share in shares)
                 layouts[model] = writer.path, writer.finish()
             with database.write() as db:
                 if base.path.exists() and all(path.exists() for path, _ in layouts.values()):
@@ -61,15 +62,28 @@ def pack(database: Database, wanted: str, rows: PackFile | None) -> Iterator[flo
     _remove_unpublished(database)
 
 
-def _write_rows(db: sqlite3.Connection, writer: PackWriter) -> Iterator[float]:
+@contextmanager
+def _twin_snapshots(database: Database) -> Iterator[tuple[sqlite3.Connection, sqlite3.Connection]]:
+    """Of one moment, for two threads."""
+    with database.read() as db, database.read() as twin:
+        with database.write():
+            for reader in (db, twin):
+                Catalog(reader).last_row()  # a snapshot begins with its first query
+        yield db, twin
+
+
+def _write_rows(db: sqlite3.Connection, twin: sqlite3.Connection, writer: PackWriter) -> Iterator[float]:
     listed, seq = db.execute(
         "SELECT group_concat(row), (SELECT coalesce(max(seq), 0) FROM search_changes) FROM entries"
     ).fetchone()
     rows = np.sort(integers(listed))
     writer.facts |= {"seq": seq, "last_row": Catalog(db).last_row()}
     writer.add("rows", rows)
-    yield from (0.4 * share for share in write_filters(db, writer, rows))
-    yield from (0.4 + 0.6 * share for share in write_words(db, writer, rows))
+    # Each half is mostly SQLite's work, which leaves the interpreter to the other.
+    with ThreadPoolExecutor(1, "inkwell-packing") as thread:
+        filters = thread.submit(filter_arrays, twin, rows)
+        yield from write_words(db, writer, rows)
+        write_filters(writer, filters.result())
 
 
 def _require_in_place(database: Database) -> None:

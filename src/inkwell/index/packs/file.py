@@ -33,6 +33,10 @@ class PackWriter:
         self._arrays[name][2][0] += len(array)
         self._file.write(np.ascontiguousarray(array).reshape(-1).data)
 
+    def add_all(self, arrays: dict[str, Array]) -> None:
+        for name, array in arrays.items():
+            self.add(name, array)
+
     def finish(self) -> str:
         """Returns the layout, without which the file cannot be read."""
         self._file.write(bytes(_ALIGNMENT))  # so that even an empty array lies within the file

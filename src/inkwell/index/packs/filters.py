@@ -10,7 +10,7 @@ from inkwell.domain.text import fold
 from inkwell.domain.versions import ALWAYS, NEVER, micros
 from inkwell.index.catalog_tables import ANY_OF, ORDERS, as_json
 from inkwell.index.numbers import Ints, Mask, integers
-from inkwell.index.packs.file import PackWriter
+from inkwell.index.packs.file import Array, PackWriter
 from inkwell.index.packs.lists import Lists
 from inkwell.index.packs.shelf import Pack, Packed
 from inkwell.index.scope import Scope
@@ -28,26 +28,29 @@ _AT_A_TIME = 50_000
 _FEW_PAGES = 4
 
 
-def write_filters(db: sqlite3.Connection, writer: PackWriter, rows: Ints) -> Iterator[float]:
-    """Yields the share that is done."""
+def filter_arrays(db: sqlite3.Connection, rows: Ints) -> dict[str, Array]:
     columns = {**_FLAGS, **{name: name for name in _TIMES}}
     values = read_columns(db, "entries", list(columns.values()), rows)
-    for name, column in zip(columns, values.T, strict=True):
-        writer.add(name, column.astype(bool) if name in _FLAGS else column)
-    writer.facts["first_end"] = int(values[:, list(columns).index("expires")].min())
-    steps = len(_FACETS) + len(ORDERS)
-    for done, (name, table) in enumerate(_FACETS.items()):
-        yield done / steps
+    arrays: dict[str, Array] = {
+        name: column.astype(bool) if name in _FLAGS else column
+        for name, column in zip(columns, values.T, strict=True)
+    }
+    for name, table in _FACETS.items():
         groups = db.execute(f"SELECT {name}, group_concat(row), count(*) FROM {table} GROUP BY 1 ORDER BY 1")
         keys, members, lengths = list(zip(*groups, strict=True)) or ((), (), ())
-        writer.add(name, rows.searchsorted(integers(",".join(members))).astype(np.uint32))
-        Lists.finish(writer, name, keys, lengths)
-    for done, (name, order) in enumerate(ORDERS.items(), len(_FACETS)):
-        yield done / steps
+        arrays[name] = rows.searchsorted(integers(",".join(members))).astype(np.uint32)
+        arrays |= Lists.arrays(name, keys, lengths)
+    for name, order in ORDERS.items():
         ordered = np.fromiter(
             (row for (row,) in db.execute(f"SELECT row FROM entries ORDER BY {order}")), np.int64
         )
-        writer.add(f"by {name}", rows.searchsorted(ordered).astype(np.uint32))
+        arrays[f"by {name}"] = rows.searchsorted(ordered).astype(np.uint32)
+    return arrays
+
+
+def write_filters(writer: PackWriter, arrays: dict[str, Array]) -> None:
+    writer.add_all(arrays)
+    writer.facts["first_end"] = int(arrays["expires"].min())
 
 
 def read_columns(db: sqlite3.Connection, table: str, columns: list[str], rows: Ints) -> Ints:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from inkwell.index.packs.file import Array, PackFile, PackWriter
+from inkwell.index.packs.file import Array, PackFile
 
 _AFTER_ALL = b"\xff"  # no UTF-8 has it
 
@@ -17,10 +17,12 @@ class Keys:
         self._text, self._ends = file[f"{name}.text"].data, file[f"{name}.text_ends"].data
 
     @staticmethod
-    def write(writer: PackWriter, name: str, keys: Sequence[str]) -> None:
+    def arrays(name: str, keys: Sequence[str]) -> dict[str, Array]:
         encoded = list(map(_encoded, keys))
-        writer.add(f"{name}.text", np.frombuffer(b"".join(encoded), np.uint8))
-        writer.add(f"{name}.text_ends", np.cumsum([0, *map(len, encoded)]))
+        return {
+            f"{name}.text": np.frombuffer(b"".join(encoded), np.uint8),
+            f"{name}.text_ends": np.cumsum([0, *map(len, encoded)]),
+        }
 
     def __len__(self) -> int:
         return len(self._ends) - 1
@@ -44,10 +46,9 @@ class Lists:
         self.values, self.ends = file[name], file[f"{name}.ends"]
 
     @staticmethod
-    def finish(writer: PackWriter, name: str, keys: Sequence[str], lengths: Sequence[int]) -> None:
-        """Once all the numbers have been added under `name`."""
-        Keys.write(writer, name, keys)
-        writer.add(f"{name}.ends", np.cumsum([0, *lengths]))
+    def arrays(name: str, keys: Sequence[str], lengths: Sequence[int]) -> dict[str, Array]:
+        """Those that go with all the numbers, which are stored under `name` itself."""
+        return Keys.arrays(name, keys) | {f"{name}.ends": np.cumsum([0, *lengths])}
 
     def get(self, key: str) -> Array:
         place = self.keys.find(key)

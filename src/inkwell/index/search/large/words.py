@@ -60,8 +60,7 @@ def _write_postings(db: sqlite3.Connection, writer: PackWriter, corpus: Corpus) 
         lengths += np.bincount(numbers, minlength=len(some)).tolist()
         done += len(places)
         yield done / corpus.term_count
-    Lists.finish(writer, "terms", terms, lengths)
-    Keys.write(writer, "words", words_among(terms))
+    writer.add_all(Lists.arrays("terms", terms, lengths) | Keys.arrays("words", words_among(terms)))
 
 
 def _places_by_term(db: sqlite3.Connection) -> Iterator[tuple[list[str], list[int], Ints]]:
