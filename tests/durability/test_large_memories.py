@@ -14,6 +14,8 @@ from inkwell.domain.ids import derived_id
 from inkwell.domain.quota import Quota, Writer
 from inkwell.index.catalog import Catalog
 from inkwell.index.database import Database
+from inkwell.index.helper import Helper
+from inkwell.index.pace import Pace
 from inkwell.memory import filling, folder_job, indexer, live_index, remember
 from inkwell.memory.briefing import BriefingRequest, briefing
 from inkwell.memory.folder_job import FolderJob
@@ -22,6 +24,7 @@ from inkwell.memory.live_index import LiveIndex
 from inkwell.memory.space import Space, read_together
 from inkwell.memory.watcher import Watcher
 from inkwell.operations import curation, dispatcher
+from tests.support import memory as support
 from tests.support.memory import refused
 from tests.support.servers import eventually
 
@@ -71,12 +74,18 @@ def held_checks(monkeypatch):
 
 
 @pytest.fixture
+def without_helpers(monkeypatch):
+    """No process can be started, so this one does their work, under its patches."""
+    monkeypatch.setattr(Helper, "_running", Mock(side_effect=OSError))
+
+
+@pytest.fixture
 def scans(monkeypatch):
     asked, ask = [], FolderJob.ask
 
-    def noting(job, question, *arguments):
+    def noting(job, question, *arguments, **options):
         asked.extend([job] * (question.__name__ == "stale_by_stamp"))
-        return ask(job, question, *arguments)
+        return ask(job, question, *arguments, **options)
 
     monkeypatch.setattr(FolderJob, "ask", noting)
     return asked
@@ -84,11 +93,10 @@ def scans(monkeypatch):
 
 def kill_a_build_after_one_batch(folder):
     script = """import os, pathlib, sys, tests.support.memory as m
-from inkwell.memory import filling, folder_job, indexer
-indexer.LARGE = 20
-filling._SMALLEST_BATCH = folder_job._FILES_A_CALL_APART = 10
-index_paths = filling.index_paths
-filling.index_paths = lambda *args, **options: (index_paths(*args, **options), os._exit(9))
+from inkwell.memory import filling, indexer
+indexer.LARGE, filling._SMALLEST_BATCH = 20, 10
+store = filling._Hand.store
+filling._Hand.store = lambda *arguments: (store(*arguments), os._exit(9))
 m.Memory(pathlib.Path(sys.argv[1])).ids()"""
     assert subprocess.run([sys.executable, "-c", script, folder], cwd=ROOT).returncode == 9
 
@@ -140,21 +148,62 @@ def test_a_write_that_waits_for_the_whole_looks_for_twins_in_the_whole(
     assert {call.args[0].gap for call in look.call_args_list} == {""}
 
 
+def between_reading_and_storing(monkeypatch, act):
+    def act_first(hand, wanted):
+        hand._reading.result()
+        act(hand._job)
+        return store(hand, wanted)
+
+    store = filling._Hand.store
+    monkeypatch.setattr(filling._Hand, "store", act_first)
+    monkeypatch.setattr(filling, "_SMALLEST_BATCH", 16)
+
+
 def test_a_command_waits_for_the_whole_and_a_file_changed_in_mid_build_is_read_again(
     folder, open_memory, monkeypatch
 ):
-    def edit_first(*arguments, **options):
+    def edit(job):
         (folder / f"entries/{IDS[0]}.md").write_text(note(0).replace("walrus", "narwhal"))
         (folder / f"entries/{IDS[1]}.md").unlink(missing_ok=True)
-        index_paths(*arguments, **options)
 
-    index_paths = filling.index_paths
-    monkeypatch.setattr(filling, "index_paths", edit_first)
-    monkeypatch.setattr(filling, "_SMALLEST_BATCH", 16)
-    monkeypatch.setattr(folder_job, "_FILES_A_CALL_APART", 8)
+    between_reading_and_storing(monkeypatch, edit)
     memory = open_memory(folder)
     assert memory.found("narwhal") == [IDS[0]]
     assert memory.ids() == set(IDS) - {IDS[1]}
+
+
+def test_a_batch_whose_process_died_before_storing_it_is_read_again(folder, open_memory, monkeypatch):
+    monkeypatch.setattr(folder_job, "usable_cores", lambda: 1)
+    between_reading_and_storing(monkeypatch, FolderJob._end_helpers)
+    assert open_memory(folder).ids() == set(IDS)
+
+
+@pytest.mark.parametrize("cores", [1, 3])
+def test_files_that_a_batch_has_no_room_for_follow_in_the_next(
+    folder, open_memory, monkeypatch, without_helpers, cores
+):
+    monkeypatch.setattr(folder_job, "usable_cores", lambda: cores)
+    monkeypatch.setattr(filling, "_SMALLEST_BATCH", 7)
+    monkeypatch.setattr(filling, "_BATCH_BYTES", 2 * len(note(0)) + 10)
+    memory = open_memory(folder)
+    assert memory.ids() == set(IDS) and memory.catalog(Catalog.last_row) == 40
+    assert not filling._held
+
+
+def test_a_third_build_waits_with_no_process_and_holds_up_no_check(folder, serve, monkeypatch):
+    pace, jobs, one_of = Pace(), [], FolderJob.one_of
+    monkeypatch.setattr(support, "Pace", lambda: pace)
+    monkeypatch.setattr(FolderJob, "one_of", lambda job, places: jobs.append(job) or one_of(job, places))
+    with pace.builds, pace.builds:
+        memory = serve()
+        memory.search("walrus")
+        eventually(lambda: folder_job.WAITING in [one.stage for one in memory.base.activities.current()])
+        assert "has 0 of about 40" in memory.search("walrus")["degraded"]
+        assert not any(helper._process for helper in jobs[0]._helpers)
+    memory.upkeep.wait_until_whole()
+    memory.close()
+    with pace.builds, pace.builds:
+        assert serve().add("Written after a check")
 
 
 def test_a_start_answers_from_the_index_while_the_folder_is_checked(folder, held_checks, serve, open_memory):
@@ -194,7 +243,9 @@ def test_a_snapshot_from_before_the_end_of_a_check_does_not_pass_for_checked(
     assert serve().catalog(Catalog.size).entries == 39
 
 
-def test_a_build_that_fills_the_disk_gives_way_to_a_temporary_index(folder, serve, monkeypatch):
+def test_a_build_that_fills_the_disk_gives_way_to_a_temporary_index(
+    folder, serve, monkeypatch, without_helpers
+):
     connect, full = Database._connect, [True]
 
     def without_room(database):

@@ -18,7 +18,7 @@ from inkwell.index.search import SearchIndex
 
 # An index of another format is rebuilt, never migrated.
 FORMAT = catalog_tables.FORMAT * 1000 + SearchIndex.FORMAT
-_UPDATE_CACHE_KIB = 32 * 1024
+_UPDATE_CACHE_KIB = 64 * 1024
 
 
 class Index:

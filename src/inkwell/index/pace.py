@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 _SHORTEST_TURN = 0.03
 _LINGER = 0.005  # a read's reply is still to be sent, and the next read is often on its way
+_AT_ONCE = 2
 _NAP = 0.002
 _LONGEST_QUEUE = 0.03  # behind a slow read, the others run beside it after all
 
@@ -23,6 +24,8 @@ class Pace:
     """One for all memories that share an interpreter."""
 
     def __init__(self) -> None:
+        # Each check or build of a large memory has processes of its own. A check must not wait for a build.
+        self.checks, self.builds = threading.Semaphore(_AT_ONCE), threading.Semaphore(_AT_ONCE)
         self._turn = threading.Lock()
         self._reads: set[object] = set()
         self._last_read_ended = 0.0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from inkwell.index.catalog import Catalog
 from inkwell.index.catalog_tables import FileRecord
-from inkwell.index.database import Database
+from inkwell.index.index import Index
 from inkwell.memory.examining import differs
 from inkwell.memory.folder_job import FolderJob
 from inkwell.store.entry_files import UNSETTLED, EntryFiles, Scan
@@ -33,13 +33,13 @@ def stale_among(catalog: Catalog, files: EntryFiles, paths: Iterable[str]) -> St
     return stale
 
 
-def stale_by_stamp(database: Database, files: EntryFiles) -> Stale:
+def stale_by_stamp(index: Index, files: EntryFiles) -> Stale:
     """Of all files. One whose stamp is unchanged is not read."""
-    with database.read() as db:
+    with index.database.read() as db:
         catalog, scan, unmatched = Catalog(db), Scan(), []
         # A hash takes a third of the memory that a path and its stamp would.
         unseen = set(map(hash, catalog.stamps()))
-        for file in files.walk(scan):
+        for file in files.walk(scan, stamped=bool(unseen)):
             try:
                 unseen.remove(hash(file))
             except KeyError:
@@ -73,10 +73,8 @@ def with_other_bytes(catalog: Catalog, files: EntryFiles, records: list[FileReco
     return [known.path for known in records if differs(files, known.path, known)]
 
 
-def _sift(
-    database: Database, files: EntryFiles, sieve: Sieve, after: str, most: int
-) -> tuple[list[str], str]:
-    with database.read() as db:
+def _sift(index: Index, files: EntryFiles, sieve: Sieve, after: str, most: int) -> tuple[list[str], str]:
+    with index.database.read() as db:
         catalog = Catalog(db)
         records = catalog.files_after(after, most)
         return (sieve(catalog, files, records), records[-1].path) if records else ([], "")

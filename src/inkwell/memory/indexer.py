@@ -68,14 +68,16 @@ class Indexer:
 
     def complete(self, job: FolderJob) -> Checked:
         """Make the index whole, however much it lacks."""
-        started = time.monotonic()
-        stale = self._stale(job, None)
-        seconds = time.monotonic() - started
+        with job.one_of(job.index.pace.checks):
+            started = time.monotonic()
+            stale = self._stale(job, None)
+            seconds = time.monotonic() - started
         with job.index.reading() as catalog:
             is_partial = catalog.expected() is not None or len(stale.new) > LARGE
         if is_partial:
             self.expect(job, len(stale.new))
-        self._take_in(job, stale)
+        with job.one_of(job.index.pace.builds) if len(stale.new) > LARGE else nullcontext():
+            self._take_in(job, stale)
         if is_partial:
             with job.turn(), job.index.updating() as update:
                 update.expect(None)

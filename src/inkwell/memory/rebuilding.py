@@ -3,9 +3,10 @@
 from inkwell.index import soundness
 from inkwell.index.catalog import Catalog
 from inkwell.index.catalog_tables import FileRecord
-from inkwell.index.database import Database, IndexDamaged
+from inkwell.index.database import IndexDamaged
 from inkwell.index.documents import labels_among
 from inkwell.index.entry_rows import new_entry
+from inkwell.index.index import Index
 from inkwell.index.search import tables
 from inkwell.memory.comparing import sifted
 from inkwell.memory.examining import examine, last_change
@@ -43,19 +44,19 @@ def derive_again(job: FolderJob) -> None:
     job.progress(_CHECKING, 3, 3)
 
 
-def _check_pages(database: Database, files: EntryFiles) -> None:
-    database.check()
+def _check_pages(index: Index, files: EntryFiles) -> None:
+    index.database.check()
 
 
-def _check_tables(database: Database, files: EntryFiles) -> tuple[list[str], list[str], bool]:
-    with database.read() as db:
+def _check_tables(index: Index, files: EntryFiles) -> tuple[list[str], list[str], bool]:
+    with index.database.read() as db:
         if soundness.has_strays(db):
             raise IndexDamaged("it has rows that belong to no entry")
         return *soundness.derived_ids(db), soundness.totals_agree(db)
 
 
-def _postings_add_up(database: Database, files: EntryFiles) -> bool:
-    with database.read() as db:
+def _postings_add_up(index: Index, files: EntryFiles) -> bool:
+    with index.database.read() as db:
         return soundness.postings_add_up(db)
 
 
