@@ -29,7 +29,7 @@ class Checked(NamedTuple):
 
 class Indexer:
     def __init__(self, files: EntryFiles, schema_file: SchemaFile) -> None:
-        self._files = files
+        self.files = files
         self._schema_file = schema_file
 
     def is_large(self, index: Index) -> bool:
@@ -37,11 +37,11 @@ class Indexer:
             return catalog.size().entries > LARGE or catalog.expected() is not None
 
     def has_many_files(self, beyond: int = 0) -> bool:
-        return self._files.more_than(LARGE + beyond)
+        return self.files.more_than(LARGE + beyond)
 
     def job(self, index: Index, lock: Lock = nullcontext, progress: Progress = no_progress) -> FolderJob:
         """Without a `lock`, the caller holds the write lock."""
-        return FolderJob(index, self._files, lock, progress, apart=self.is_large(index))
+        return FolderJob(index, self.files, lock, progress, apart=self.is_large(index))
 
     def refresh(self, index: Index, among: Collection[str] | None) -> None:
         """Index all that has changed. The caller holds the write lock."""
@@ -55,7 +55,7 @@ class Indexer:
         """
         stale = self._stale(job, among)
         with job.index.reading() as catalog:
-            mid_save = patient and any(loses_an_entry(catalog, self._files, path) for path in stale.known)
+            mid_save = patient and any(loses_an_entry(catalog, self.files, path) for path in stale.known)
             is_partial = catalog.expected() is not None
         if mid_save:
             time.sleep(_SAVE_SECONDS)
@@ -97,7 +97,7 @@ class Indexer:
         if among is None:
             return job.ask(stale_by_stamp)
         with job.index.reading() as catalog:
-            return stale_among(catalog, self._files, among)
+            return stale_among(catalog, self.files, among)
 
     def _take_in(self, job: FolderJob, stale: Stale) -> None:
         index, labels = job.index, self._labels()
@@ -107,14 +107,14 @@ class Indexer:
         in_batches = len(stale.new) + len(stale.known) > _ONE_TRANSACTION or (is_empty and not stale.known)
         if relabel or (any(stale) and not in_batches):
             with job.turn():
-                index_paths(index, self._files, () if in_batches else stale.paths, labels=self._labels())
+                index_paths(index, self.files, () if in_batches else stale.paths, labels=self._labels())
         if in_batches and any(stale):
             # The new ones first, so that an entry whose file was renamed is there throughout.
             fill(job, stale.new)
             for start in range(0, len(stale.known), _ONE_TRANSACTION):
                 job.progress("Reading changed files", start, len(stale.known))
                 with job.turn():
-                    index_paths(index, self._files, stale.known[start : start + _ONE_TRANSACTION])
+                    index_paths(index, self.files, stale.known[start : start + _ONE_TRANSACTION])
 
     def _labels(self) -> set[str] | None:
         """None while schema.json is broken, which the calls that need it report."""

@@ -1,7 +1,6 @@
 """Keeps one memory's index open and whole, at home or in a spare place, and says which lock guards it."""
 
 import logging
-import os
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
@@ -16,17 +15,15 @@ from inkwell.domain.wording import plain
 from inkwell.index.activity import Activities, Progress, no_progress
 from inkwell.index.catalog import Catalog
 from inkwell.index.database import IndexDamaged, remove_index
-from inkwell.index.helper import Helper
 from inkwell.index.index import Index
 from inkwell.index.models import ModelLoader
 from inkwell.index.pace import Pace
-from inkwell.memory import rebuilding
-from inkwell.memory.folder_checks import FolderChecks
-from inkwell.memory.folder_job import FolderJob, Lock, closed
+from inkwell.memory.folder_job import Lock, closed
 from inkwell.memory.index_places import Home, Spare
 from inkwell.memory.indexer import Checked, Indexer
+from inkwell.memory.opener import Opener
+from inkwell.memory.sweeping import is_slow_to_sweep, sweep
 from inkwell.store.coordinator import Coordinator
-from inkwell.store.durable import temporary_files
 from inkwell.store.entry_files import EntryFiles
 from inkwell.store.failures import storage_errors
 from inkwell.store.reserve import Reserve, is_full
@@ -63,15 +60,13 @@ class LiveIndex:
         self._why_away = ""
         self._home_failed_its_check = False
         self._reserve = reserve
-        self._exact_up_to = exact_up_to
         self.files = files
         self.indexer = Indexer(files, schema_file)
         self.models = models
         self.pace = pace
         self.coordinator = coordinator
         self.serving = serving
-        self._checks: dict[Index, FolderChecks] = {}
-        self._last_row_when_built: int | None = None
+        self.opener = Opener(self.indexer, self.activities, self.locked, models, pace, exact_up_to)
         self._index: Index | None = None
         self._opening = threading.Lock()  # taken before the write lock, never after
         self._closed = False
@@ -79,6 +74,10 @@ class LiveIndex:
     @property
     def is_away(self) -> bool:
         return self._spare is not None
+
+    @property
+    def opened(self) -> Index | None:
+        return self._index
 
     def use(self, operation: Callable[[Index], T], progress: Progress = no_progress) -> T:
         """Run the operation; if the index turns out damaged, build it anew and run it again."""
@@ -100,18 +99,18 @@ class LiveIndex:
         return index.reading()
 
     def is_unchecked(self, index: Index) -> bool:
-        return self._checks_of(index).is_owed
+        return self.opener.checks_of(index).is_owed
 
     def gap(self, index: Index, catalog: Catalog) -> str:
         """Why a snapshot may lack entries, or "" if it has them all."""
-        return self._checks_of(index).gap(catalog)
+        return self.opener.checks_of(index).gap(catalog)
 
     def wait_until_whole(
         self, index: Index, seconds: float | None = WAIT_SECONDS, progress: Progress = no_progress
     ) -> None:
         """A server raises Unavailable after that long. A command waits for as long as it takes."""
         try:
-            self._checks_of(index).wait(seconds if self.serving() else None, progress)
+            self.opener.checks_of(index).wait(seconds if self.serving() else None, progress)
         except Unavailable:
             if index.database.replaced:
                 raise IndexDamaged("it was replaced") from None
@@ -140,7 +139,7 @@ class LiveIndex:
                 self.indexer.refresh(index, unindexed)
             elif unindexed is None:
                 if self.coordinator.is_new() and not must_erase and self.indexer.is_large(index):
-                    self._checks_of(index).owe()
+                    self.opener.checks_of(index).owe()
                 else:
                     self._reconcile(index, None, nullcontext)
             if must_erase:
@@ -189,74 +188,29 @@ class LiveIndex:
         """Without `among`, the index is whole afterwards."""
         if among is None:
             self.wait_until_whole(index)
-        paths = self._reconcile(index, among, partial(self.locked, index), patient=patient)
+        paths = self.take_in_changes(index, among, patient=patient)
         if among is None:
             self.wait_until_whole(index)
         return paths
 
+    def take_in_changes(
+        self, index: Index, among: Collection[str] | None = None, *, patient: bool = False
+    ) -> list[str]:
+        """Waits for no check. Very many new files are left to one."""
+        return self._reconcile(index, among, partial(self.locked, index), patient=patient)
+
     def patrol(self, index: Index, since: float, *, by_events: bool) -> Future[Checked]:
         """The watcher's scan. For a large memory it is only begun, and one begun after `since` counts for it."""
         if self.indexer.is_large(index):
-            return self._checks_of(index).watch(since, by_events=by_events)
+            return self.opener.checks_of(index).watch(since, by_events=by_events)
         started, done = time.thread_time(), Future[Checked]()
-        changed = bool(self._reconcile(index, None, partial(self.locked, index), patient=True))
+        changed = bool(self.take_in_changes(index, patient=True))
         # What indexing took says nothing about the next scan.
         done.set_result(Checked(changed, 0 if changed else time.thread_time() - started))
         return done
 
     def check_soon(self, index: Index) -> None:
-        self._checks_of(index).ask(time.time())
-
-    def reread(self, index: Index, progress: Progress) -> None:
-        self.reconcile(index)
-        with self.activities.running(progress) as report, closing(self._job(index, report)) as job:
-            self.indexer.reread(job)
-
-    def rebuild(self, progress: Progress) -> None:
-        found_open = self._index
-
-        def run(index: Index) -> None:
-            with index.reading() as catalog:
-                is_partial = catalog.expected() is not None
-                just_built = catalog.last_row() == self._last_row_when_built
-            self.wait_until_whole(index, None, progress)
-            self._last_row_when_built = None
-            if is_partial or (
-                just_built and index is not found_open
-            ):  # that build reads every file for this call
-                self.reconcile(index)
-                return
-            with self.activities.running(progress) as report, closing(self._job(index, report)) as job:
-                rebuilding.check_pages(job)
-                self._reconcile(index, None, partial(self.locked, index))
-                self.wait_until_whole(index, None, progress)
-                if just_built:
-                    self.indexer.reread(job)
-                else:
-                    rebuilding.derive_again(job)
-                with job.turn():
-                    index.discard_packs()
-
-        self.use(run, progress)
-
-    def sweep(self) -> None:
-        """Remove the temporary files of killed writers. The lock is taken only if there are any."""
-        folder = self.files.root.parent
-        if not os.access(folder, os.W_OK):
-            return
-        try:
-            with closing(Helper()) as helper:
-                found = (
-                    helper.call(temporary_files, folder)
-                    if self._has_many_files()
-                    else temporary_files(folder)
-                )
-            if found:
-                with self.exclusive():
-                    for path in found:
-                        path.unlink(missing_ok=True)
-        except (OSError, InkwellError) as error:  # they cost only space, so reads go on
-            log.warning("Could not remove temporary files from %s: %s", folder, error)
+        self.opener.checks_of(index).ask(time.time())
 
     def close(self) -> None:
         with self._opening:
@@ -278,8 +232,8 @@ class LiveIndex:
             if self._index and self._index is not damaged and not self._index.database.replaced:
                 return self._index  # another thread got here first
             self._drop()
-            if not (self.serving() and self._has_many_files()):  # which the caretaker sweeps
-                self.sweep()
+            if not (self.serving() and is_slow_to_sweep(self.indexer)):  # which the caretaker does
+                sweep(self.indexer, self.exclusive)
             self._index = self._open_anywhere(damaged, progress)
             return self._index
 
@@ -291,16 +245,16 @@ class LiveIndex:
                 self.files.check_present()  # which no other place would cure
                 self._leave_home(error.message)
         assert self._spare
-        return self._started(self._build(self._spare.renew(), progress), progress)
+        return self._started(self.opener.build(self._spare.renew(), progress), progress)
 
     def _open_at_home(self, damaged: Index | None, progress: Progress) -> Index:
         self.home.require_writable()
         path = self.home.path
         with self._reserve.lent():  # even for reading, SQLite makes side files
-            if index := self._open(path, damaged):
+            if index := self.opener.open(path, damaged):
                 return index
         with self.exclusive():  # whose last holder may have built it
-            return self._open(path, damaged, holding_lock=True) or self._build(path, progress)
+            return self.opener.open(path, damaged, holding_lock=True) or self.opener.build(path, progress)
 
     def _leave_home(self, why: str) -> None:
         """For the holder of `_opening`."""
@@ -314,7 +268,7 @@ class LiveIndex:
         """A large index is filled or checked after it has been opened, and so meets a full disk only then."""
         if self._spare or not (index := self._index):
             return
-        failure = self._checks_of(index).failure
+        failure = self.opener.checks_of(index).failure
         if isinstance(failure, StorageError) and is_full(self.home.path):
             with self._opening, suppress(StorageError):  # with no other place, what is there still serves
                 if self._index is index:
@@ -351,70 +305,24 @@ class LiveIndex:
         if spare:
             spare.remove()
 
-    def _open(self, path: Path, damaged: Index | None, *, holding_lock: bool = False) -> Index | None:
-        """The file that is there, brought up to date, unless it is the one known to be damaged."""
-        if damaged and not damaged.database.replaced:
-            return None
-        try:
-            index = Index.open(path, self.models, self.pace, self._exact_up_to)
-        except IndexDamaged:
-            return None
-        self._checks[index] = self._new_checks(index)
-        try:
-            self._catch_up_if_small(index, nullcontext if holding_lock else partial(self.locked, index))
-        except BaseException as error:
-            self._discard(index)
-            if isinstance(error, IndexDamaged):
-                return None
-            raise
-        return index
-
-    def _build(self, path: Path, progress: Progress) -> Index:
-        """At home, for the holder of the write lock."""
-        self.files.more_than(0)  # a folder that cannot be listed must not cost the index that is there
-        log.info("Building the index at %s", path)
-        with storage_errors("create the index"):
-            index = Index.create(path, self.models, self.pace, self._exact_up_to)
-        self._checks[index] = self._new_checks(index)
-        try:
-            self._catch_up_if_small(index, nullcontext, progress)
-            self._note_build(index)
-        except BaseException:
-            self._discard(index)
-            raise
-        return index
-
-    def _catch_up_if_small(self, index: Index, lock: Lock, progress: Progress = no_progress) -> None:
-        self.files.check_present()
-        with closing(self.indexer.job(index, lock, progress)) as job:
-            if job.apart:
-                return
-            with index.reading() as catalog:
-                entries = catalog.size().entries
-            if self.indexer.has_many_files(beyond=entries):
-                self.indexer.expect(job, None)
-            else:
-                self.indexer.reconcile(job, None)
-
     def _started(self, index: Index, progress: Progress) -> Index:
         """A large one is checked from here on. Only a server's own index answers before that is done."""
         try:
             if self.indexer.is_large(index):
                 is_home = self._is_home(index)
                 if is_home and self.coordinator.is_new():
-                    with self.locked(
-                        index
-                    ):  # only a check that begins after this finds its place in the feed
+                    # Only a check that begins after this finds its place in the feed.
+                    with self.locked(index):
                         pass
                 else:
-                    self._checks[index].owe(unless_watched=self.serving())
+                    self.opener.checks_of(index).owe(unless_watched=self.serving())
                 # A spare index is not given up for one that may get stuck again.
                 if not (is_home and self.serving()) or self._home_failed_its_check:
-                    self._checks[index].wait(None, progress)
+                    self.opener.checks_of(index).wait(None, progress)
         except IndexDamaged:
             pass  # its first use meets that again, and then knows which index to replace
         except BaseException:
-            self._discard(index)
+            self.opener.discard(index)
             raise
         return index
 
@@ -425,44 +333,10 @@ class LiveIndex:
             paths = self.indexer.reconcile(job, among, patient=patient)
         with index.reading() as catalog:
             if among is None and catalog.expected() is not None:
-                self._checks_of(index).owe()
+                self.opener.checks_of(index).owe()
         return paths
-
-    def _job(self, index: Index, progress: Progress) -> FolderJob:
-        return self.indexer.job(index, partial(self.locked, index), progress)
-
-    def _new_checks(self, index: Index) -> FolderChecks:
-        return FolderChecks(index, partial(self._job, index), self._complete, self.activities)
-
-    def _complete(self, job: FolderJob) -> Checked:
-        with job.index.reading() as catalog:
-            from_nothing = not catalog.last_row()
-        checked = self.indexer.complete(job)
-        if from_nothing:
-            self._note_build(job.index)
-        return checked
-
-    def _note_build(self, index: Index) -> None:
-        with index.reading() as catalog:
-            self._last_row_when_built = catalog.last_row()
-
-    def _checks_of(self, index: Index) -> FolderChecks:
-        if not (checks := self._checks.get(index)):  # a call in progress has outlasted its index
-            checks = self._new_checks(index)
-            checks.close()
-        return checks
-
-    def _has_many_files(self) -> bool:
-        with suppress(StorageError):
-            return self.indexer.has_many_files()
-        return False
 
     def _drop(self) -> None:
         index, self._index = self._index, None
         if index:
-            self._discard(index)
-
-    def _discard(self, index: Index) -> None:
-        self._checks.pop(index).close()
-        self._last_row_when_built = None
-        index.database.close()
+            self.opener.discard(index)

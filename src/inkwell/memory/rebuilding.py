@@ -1,6 +1,10 @@
 """Derives the index again from every file, in place. Only what comes out differently is written."""
 
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
 from inkwell.index import soundness
+from inkwell.index.activity import Progress
 from inkwell.index.catalog import Catalog
 from inkwell.index.catalog_tables import FileRecord
 from inkwell.index.database import IndexDamaged
@@ -11,6 +15,7 @@ from inkwell.index.search import tables
 from inkwell.memory.comparing import sifted
 from inkwell.memory.examining import examine, last_change
 from inkwell.memory.folder_job import FolderJob
+from inkwell.memory.live_index import LiveIndex
 from inkwell.memory.reconcile import index_paths
 from inkwell.store.entry_files import UNSETTLED, EntryFiles
 
@@ -18,12 +23,46 @@ _CHECKING = "Checking the index"
 _IDS_A_TURN = 256
 
 
-def check_pages(job: FolderJob) -> None:
-    job.progress(_CHECKING, 0, 3)
-    job.ask(_check_pages)
+def rebuild(live: LiveIndex, progress: Progress) -> None:
+    found_open = live.opened
+
+    def run(index: Index) -> None:
+        with index.reading() as catalog:
+            is_partial = catalog.expected() is not None
+            just_built = catalog.last_row() == live.opener.last_row_when_built
+        live.wait_until_whole(index, None, progress)
+        live.opener.last_row_when_built = None
+        if is_partial or (just_built and index is not found_open):  # that build read every file for this call
+            live.reconcile(index)
+            return
+        with _job(live, index, progress) as job:
+            job.progress(_CHECKING, 0, 3)
+            job.ask(_check_pages)
+            live.take_in_changes(index)
+            live.wait_until_whole(index, None, progress)
+            if just_built:
+                live.indexer.reread(job)
+            else:
+                _derive_again(job)
+            with job.turn():
+                index.discard_packs()
+
+    live.use(run, progress)
 
 
-def derive_again(job: FolderJob) -> None:
+def reread(live: LiveIndex, index: Index, progress: Progress) -> None:
+    live.reconcile(index)
+    with _job(live, index, progress) as job:
+        live.indexer.reread(job)
+
+
+@contextmanager
+def _job(live: LiveIndex, index: Index, progress: Progress) -> Iterator[FolderJob]:
+    with live.activities.running(progress) as report, closing(live.opener.job(index, report)) as job:
+        yield job
+
+
+def _derive_again(job: FolderJob) -> None:
     """Raises IndexDamaged for what only a new index cures."""
     index = job.index
     for paths in sifted(job, _wrongly_indexed):

@@ -10,9 +10,11 @@ from inkwell.index.activity import Progress, no_progress
 from inkwell.index.bulk.jobs import EMBEDDING
 from inkwell.index.helper import Helper
 from inkwell.index.index import Index
+from inkwell.memory import rebuilding
 from inkwell.memory.bulk import bulk_steps
 from inkwell.memory.indexer import Checked
 from inkwell.memory.live_index import WAIT_SECONDS, LiveIndex
+from inkwell.memory.sweeping import sweep
 from inkwell.store.entry_files import is_entry_path
 from inkwell.store.failures import storage_errors
 from inkwell.store.history import History
@@ -29,7 +31,7 @@ class Upkeep:
 
     def rebuild(self, progress: Progress = no_progress) -> None:
         self._live.models.start()
-        self._live.rebuild(progress)
+        rebuilding.rebuild(self._live, progress)
 
     def reconcile(self, touched: Collection[str] | None = None) -> list[str]:
         """Take in changes made by hand, to the files or folders `touched` or to any. Returns their paths.
@@ -56,7 +58,7 @@ class Upkeep:
 
     def reread(self, progress: Progress = no_progress) -> None:
         """Compare every file by its bytes, whatever its stamp says."""
-        self._live.use(lambda index: self._live.reread(index, progress))
+        self._live.use(lambda index: rebuilding.reread(self._live, index, progress))
 
     def wait_until_whole(self, seconds: float = WAIT_SECONDS) -> None:
         """While a large memory is built or checked. A server raises Unavailable after that long."""
@@ -91,7 +93,7 @@ class Upkeep:
         return under_way[0] if under_way else self._live.use(count)
 
     def sweep(self) -> None:
-        self._live.sweep()
+        sweep(self._live.indexer, self._live.exclusive)
 
     def prune_history(self, before: datetime) -> None:
         if not self._live.home.is_read_only:
