@@ -20,10 +20,11 @@ from inkwell.domain.quota import Writer
 from inkwell.index.bulk import jobs, packing
 from inkwell.index.database import IndexDamaged, remove_index
 from inkwell.index.models import ModelLoader
+from inkwell.index.models.vectors import dots
 from inkwell.index.packs import shelf
 from inkwell.index.scope import Scope
 from inkwell.index.search import tables
-from inkwell.index.search.large import likeness, shortlist, snapshot, vectors
+from inkwell.index.search.large import likeness, shortlist, snapshot
 from inkwell.memory.bulk import has_bulk_work
 from inkwell.operations import curation
 from tests.support.memory import Memory
@@ -348,5 +349,5 @@ def test_the_native_products_are_exact_and_keep_the_interpreters_books(count):
     others = np.array(others, np.int8).reshape(count, 70)
     before = [sys.getrefcount(one) for one in (None, probe, others)]
     for _ in range(1000):
-        assert vectors._dots(probe, others).tolist() == (others.astype(int) @ probe).tolist()
+        assert dots(probe, others).tolist() == (others.astype(int) @ probe).tolist()
     assert [sys.getrefcount(one) for one in (None, probe, others)] == pytest.approx(before, abs=500)

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from inkwell.index.models import Embedder
-from inkwell.index.models.vectors import Vectors, inverse_lengths, quantize, unit
+from inkwell.index.models.vectors import Quantized, Vectors, dots, inverse_lengths, quantize, unit
 from inkwell.index.numbers import Ints, Scores
 from inkwell.index.search.corpus import Corpus
 
@@ -18,7 +18,6 @@ _FEW_GONE = 200
 _CENTRE_SAMPLE = 400
 _CENTRE_PRIOR = 30  # a memory of few entries has no centre to speak of, so the model's own counts as many
 LEAST_DISTANCE = 0.05
-_FEW_PROBES = 6
 _WORTH_COPYING = 4  # a part of the matrix that is this many times smaller than all of it
 
 
@@ -36,7 +35,7 @@ class VectorView:
 
     embedder: Embedder
     corpus: Corpus
-    matrix: Vectors
+    matrix: Quantized
     inverse_lengths: Vectors
     starts: Ints  # of each text's passages in the matrix, and the end of the last
     texts: Ints  # each slot's text, or -1 while it has no vectors
@@ -90,7 +89,7 @@ class VectorView:
 
     def cosines_from(self, centres: Vectors, centre_of: Ints, probes: Vectors, slots: Ints) -> Vectors:
         """A row for each probe: its cosines with these slots' openings, as seen from its own centre."""
-        whole = quantize(np.vstack([probes - centres[centre_of], centres])).astype(np.float32)
+        whole = quantize(np.vstack([probes - centres[centre_of], centres]))
         rows, count = self._first_passages[slots], len(probes)
         along = self._products(whole, rows)
         steps = np.abs(centres).max(axis=1, keepdims=True) / 127
@@ -110,21 +109,19 @@ class VectorView:
     def missing(self) -> Ints:
         return np.flatnonzero(self.texts < 0)
 
-    def _products(self, whole: Vectors, rows: Ints) -> Vectors:
+    def _products(self, whole: Quantized, rows: Ints) -> Vectors:
         """Of each of `whole` with each of these passages, whichever way is quickest."""
         if len(rows) <= len(self.matrix) // _WORTH_COPYING:
-            products = whole @ self.matrix[rows].T
-        elif len(whole) <= _FEW_PROBES:
-            products = np.array([(self.matrix @ one)[rows] for one in whole])
+            products = dots(whole, self.matrix[rows])
         else:
-            products = (self.matrix @ whole.T).take(rows, axis=0).T
+            products = dots(whole, self.matrix).take(rows, axis=1)
         scaled: Vectors = np.multiply(products, self.inverse_lengths[rows], order="C")
         return scaled
 
     def _cosines(self, vector: Vectors, rows: slice) -> Vectors:
         centre = self._centre
-        probe = quantize(vector - centre.vector).astype(np.float32) * vector.any()
-        along = (self.matrix[rows] @ probe) * self.inverse_lengths[rows] - (centre.vector * probe).sum()
+        probe = quantize((vector - centre.vector) * vector.any())
+        along = dots(probe, self.matrix[rows]) * self.inverse_lengths[rows] - (centre.vector * probe).sum()
         cosines: Vectors = along * centre.inverse_distances[rows] * inverse_lengths(probe)
         return cosines
 
@@ -143,13 +140,13 @@ class VectorView:
     @cached_property
     def _centre(self) -> _Centre:
         mean = self._sample_mean() if self.lent_centre is None else self.lent_centre
-        whole, step = quantize(mean).astype(np.float32), np.abs(mean).max() / 127
+        whole, step = quantize(mean), np.abs(mean).max() / 127
         vector = whole * step
         known = np.empty(0, np.float32)
         last = self.last_centre.get(self.lent_centre is not None)
         if last and np.array_equal(last.vector, vector):
             known = last.inverse_distances[: len(self.matrix)]
-        along = (self.matrix[len(known) :] @ whole) * self.inverse_lengths[len(known) :] * step
+        along = dots(whole, self.matrix[len(known) :]) * self.inverse_lengths[len(known) :] * step
         distances = np.sqrt(np.maximum(1 - 2 * along + np.square(vector).sum(), LEAST_DISTANCE**2))
         centre = _Centre(vector, np.concatenate([known, 1 / distances]))
         # Its own and the last one lent are kept apart, or each would push the other out.
@@ -187,7 +184,7 @@ class VectorMatrix:
     def _clear(self) -> None:
         self._seq = 0
         self._used = 0
-        self._matrix: Vectors = np.empty((0, self.embedder.width), np.float32)
+        self._matrix: Quantized = np.empty((0, self.embedder.width), np.int8)
         self._inverse_lengths: Vectors = np.empty(0, np.float32)
         self._starts: Ints = np.zeros(1, np.int64)
         self._texts_when_fresh = 0
@@ -258,7 +255,7 @@ class VectorMatrix:
     def _reserve(self, passages: int) -> None:
         if passages > len(self._matrix):
             capacity = passages * 3 // 2  # pages that are never written cost no memory
-            matrix = np.empty((capacity, self.embedder.width), np.float32)
+            matrix = np.empty((capacity, self.embedder.width), np.int8)
             matrix[: self._used] = self._matrix[: self._used]
             self._matrix = matrix
             self._inverse_lengths = np.resize(self._inverse_lengths, capacity)

@@ -144,7 +144,7 @@ class Large:
     def _view(
         self, embedder: Embedder, corpus: Corpus, in_pack: Ints, in_tail: Ints, openings_only: bool
     ) -> VectorView:
-        passages, counts = [np.zeros((0, embedder.width), np.float32)], np.zeros(corpus.size, np.int64)
+        passages, counts = [np.zeros((0, embedder.width), np.int8)], np.zeros(corpus.size, np.int64)
         centre = embedder.calibration.centre
         if (tail := self.tail.vectors) and (len(in_tail) or not self.vectors):
             texts = tail.texts[in_tail]
@@ -154,7 +154,7 @@ class Large:
         if self.vectors:
             passages[0], counts[: len(in_pack)] = self.vectors.of(in_pack, openings_only=openings_only)
             centre = self.vectors.centre
-        matrix = np.concatenate(passages, dtype=np.float32)
+        matrix = np.concatenate(passages)
         starts = np.concatenate([[0], np.cumsum(counts[counts > 0])])
         texts = np.where(counts > 0, np.cumsum(counts > 0) - 1, -1)
         return VectorView(embedder, corpus, matrix, inverse_lengths(matrix), starts, texts, {}, centre)

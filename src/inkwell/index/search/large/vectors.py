@@ -5,10 +5,9 @@ import sqlite3
 from collections.abc import Iterator
 
 import numpy as np
-import simsimd
 
 from inkwell.index.models import Embedder
-from inkwell.index.models.vectors import Vectors, inverse_lengths, quantize, unit
+from inkwell.index.models.vectors import Vectors, dots, inverse_lengths, quantize, unit
 from inkwell.index.numbers import Ints, Mask, Scores, highest, locate, spans
 from inkwell.index.packs.file import Array, PackFile, PackWriter
 from inkwell.index.search.corpus import Corpus
@@ -133,8 +132,10 @@ class PackedVectors:
     def _nearest_in_a_row(self, probe: Array, among: Mask, count: int, passages: float) -> Ints:
         starts, lengths = self._nearest_clusters(probe, passages)
         stretches = list(map(slice, starts.tolist(), (starts + lengths).tolist()))
-        dots = np.concatenate([_dots(probe, self._vectors[stretch]) for stretch in stretches])
-        cosines = self._cosines(probe, dots, np.concatenate([self._scales[stretch] for stretch in stretches]))
+        products = np.concatenate([dots(probe, self._vectors[stretch]) for stretch in stretches])
+        cosines = self._cosines(
+            probe, products, np.concatenate([self._scales[stretch] for stretch in stretches])
+        )
         ends, best = np.cumsum(lengths), highest(cosines, count, _OUTSIDE)
         places: Ints = best + (starts + lengths - ends)[ends.searchsorted(best, "right")]
         # Mostly the nearest of all are allowed, which saves asking about the others.
@@ -160,18 +161,11 @@ class PackedVectors:
         return self._file["places"].take(spans(ends[slots], counts)), counts
 
     def _cosines_of(self, probe: Array, places: Array) -> Vectors:
-        dots = _dots(probe, self._vectors.take(places, axis=0))
-        return self._cosines(probe, dots, self._scales.take(places, axis=0))
+        products = dots(probe, self._vectors.take(places, axis=0))
+        return self._cosines(probe, products, self._scales.take(places, axis=0))
 
-    def _cosines(self, probe: Array, dots: Vectors, scales: Vectors) -> Vectors:
+    def _cosines(self, probe: Array, products: Vectors, scales: Vectors) -> Vectors:
         whole = probe.astype(np.float32)
-        cosines: Vectors = dots * scales[:, 0] - (self.rough_centre @ whole) * scales[:, 1]
+        cosines: Vectors = products * scales[:, 0] - (self.rough_centre @ whole) * scales[:, 1]
         cosines *= inverse_lengths(whole)
         return cosines
-
-
-def _dots(probe: Array, vectors: Array) -> Vectors:
-    if not len(vectors):
-        return np.zeros(0, np.float32)
-    # Not with `out=`: SimSIMD 6.5 then gives up a reference to None, and Python 3.11 aborts when those run out.
-    return np.asarray(simsimd.cdist(probe[None], vectors, metric="dot", out_dtype="float32")).reshape(-1)
