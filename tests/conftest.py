@@ -9,6 +9,7 @@ from inkwell.index.models import ModelLoader
 from tests.support.memory import Memory
 from tests.support.models import DEFAULT_MODEL, ONNX_MODEL, write_static_model
 from tests.support.programs import require, unavailable
+from tests.support.tiers import is_long
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -18,6 +19,26 @@ settings.load_profile("seeded")
 # A developer's own settings must not reach a test.
 for name in [name for name in os.environ if name.startswith("INKWELL_") and "_TEST_" not in name]:
     del os.environ[name]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="Run the long tests too, as CI does.")
+
+
+def _is_quick_run(config):
+    """Whoever names tests gets them, long or not."""
+    return not (config.getoption("--all") or config.option.keyword or config.option.file_or_dir)
+
+
+def pytest_collection_modifyitems(config, items):
+    if _is_quick_run(config):
+        config.hook.pytest_deselected(items=list(filter(is_long, items)))
+        items[:] = [test for test in items if not is_long(test)]
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if _is_quick_run(config):
+        terminalreporter.line("The long tests were left out. `scripts/test --all` runs them too.")
 
 
 @pytest.fixture
