@@ -234,6 +234,24 @@ def test_a_command_without_permission_reads_and_is_told_why_it_cannot_write(clos
     assert not spares()
 
 
+@pytest.mark.parametrize("has_an_index", [True, False])
+def test_entries_that_may_be_listed_but_not_entered_are_no_empty_memory(has_an_index, memory, spares):
+    memory.add("Walrus")
+    memory.close()
+    if not has_an_index:
+        shutil.rmtree(memory.folder / "index")
+    overrides = "--bounding-set=-dac_override,-dac_read_search"
+    without_override = [require("setpriv"), overrides] if os.geteuid() == 0 else []
+    memory.entries.chmod(0o600)
+    try:
+        if subprocess.run([*without_override, "test", "!", "-x", memory.entries]).returncode:
+            pytest.skip("this root cannot give up its right to read everywhere")
+        done = run_cli("search", "walrus", command=[*without_override, *INKWELL], data_path=memory.folder)
+    finally:
+        memory.entries.chmod(0o700)
+    assert done.returncode and "Could not list the entries/ folder" in done.stderr
+
+
 def test_a_temporary_index_that_a_cleaner_removed_comes_back_closed_to_others(open_memory, tmp_path, spares):
     (tmp_path / "data" / "entries").mkdir(parents=True)
     (tmp_path / "data" / "entries" / "note.md").write_text("# Walrus\n")

@@ -4,6 +4,7 @@ import os
 import stat
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -67,7 +68,7 @@ class EntryFiles:
         while folders:
             folder = folders.pop()
             try:
-                with os.scandir(self._prefix + folder) as listing:
+                with self._listing(folder) as listing:
                     yield from self._listed(listing, folder, folders, stamped)
             except OSError as error:
                 if not folder:
@@ -85,8 +86,7 @@ class EntryFiles:
         while folders:
             folder = folders.pop()
             try:
-                # By way of ".", which fails in a folder that may be listed but not entered.
-                with os.scandir(f"{self._prefix}{folder}.") as listing:
+                with self._listing(folder) as listing:
                     inner = (item.name for item in listing if item.is_dir(follow_symlinks=False))
                     folders += [f"{folder}{name}/" for name in inner if name[0] != "."]
             except OSError as error:
@@ -144,6 +144,10 @@ class EntryFiles:
             return stamp_of(os.lstat(self._prefix + path))
         except OSError:
             return UNSETTLED
+
+    def _listing(self, folder: str) -> AbstractContextManager[Iterable[os.DirEntry[str]]]:
+        """By way of ".", which fails in a folder that may be listed but not entered."""
+        return os.scandir(f"{self._prefix}{folder}.")
 
     def _listed(
         self, listing: Iterable[os.DirEntry[str]], folder: str, subfolders: list[str], stamped: bool
