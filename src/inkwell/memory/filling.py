@@ -58,17 +58,18 @@ class _Hand:
         self._reading.add_done_callback(lambda _: _held.pop(self._name, None))
 
 
-def fill(job: FolderJob, paths: list[str]) -> None:
-    """`paths` are sorted."""
+def fill(job: FolderJob, paths: list[str], *, are_many: bool) -> None:
+    """`paths` are sorted. Unless they `are_many`, the team goes on writing, so the lock is held only briefly."""
     entries = _entries(job)
     total, begun, early = entries + len(paths), 0, set[str]()  # the hubs that came before their turn
-    hands = [_Hand(job, number) for number in range(job.hands)]
+    hands = [_Hand(job, number) for number in range(job.hands if are_many else 1)]
+    largest = _LARGEST_BATCH if are_many else _SMALLEST_BATCH
     idle, busy, threads = hands[::-1], deque[_Hand](), ThreadPoolExecutor(len(hands), "inkwell-filling")
     try:
         while busy or begun < len(paths):
             job.progress(READING, min(entries, total), total)
             while idle and begun < len(paths):
-                size = min(max(_SMALLEST_BATCH, entries // 4), _LARGEST_BATCH)
+                size = min(max(_SMALLEST_BATCH, entries // 4), largest)
                 busy.append(idle.pop())
                 busy[-1].begin(threads, [path for path in paths[begun : begun + size] if path not in early])
                 begun += size

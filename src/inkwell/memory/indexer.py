@@ -110,7 +110,7 @@ class Indexer:
                 index_paths(index, self.files, () if in_batches else stale.paths, labels=self._labels())
         if in_batches and any(stale):
             # The new ones first, so that an entry whose file was renamed is there throughout.
-            fill(job, stale.new)
+            fill(job, stale.new, are_many=len(stale.new) > LARGE)
             for start in range(0, len(stale.known), _ONE_TRANSACTION):
                 job.progress("Reading changed files", start, len(stale.known))
                 with job.turn():
