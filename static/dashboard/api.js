@@ -84,6 +84,9 @@ export function queryString(values = {}) {
   return pairs.length ? `?${new URLSearchParams(pairs)}` : "";
 }
 
+const BEING_BUILT = "the index is being built"; // as memory/folder_checks.py words it
+export const partialReplies = new EventTarget();
+
 async function request(method, path, { query, body, signal }) {
   let response, reply;
   try {
@@ -104,6 +107,8 @@ async function request(method, path, { query, body, signal }) {
     await request("GET", "/session", { signal });
   }
   if (!response.ok) throw new ApiError(reply);
+  reply.unfinished = [reply.degraded, ...(reply.warnings ?? [])].some((text) => String(text).includes(BEING_BUILT));
+  if (reply.unfinished) partialReplies.dispatchEvent(new Event("reply"));
   // The agents' warnings never reach a view.
   return reply.warnings ? { ...reply, warnings: reply.warnings_for_people ?? [] } : reply;
 }

@@ -12,6 +12,7 @@ import { drawSpaceBar } from "./space_bar.js";
 import { isElsewhere, spaceLabel } from "./spaces.js";
 import { failure, loading } from "./states.js";
 import { aimTabs, currentTab, portableTo } from "./tabs.js";
+import { isUnfinished, presumeWhole } from "./unfinished.js";
 import { connectView } from "./views/connect.js";
 import { entryView } from "./views/entry.js";
 import { healthView } from "./views/health.js";
@@ -52,6 +53,7 @@ async function show({ again: afterChange, back, place }) {
   }
   drawSpaceBar();
   watchActivity();
+  presumeWhole();
   main.ariaBusy = "true";
   // Drawn again after a change, a view stays in sight and keeps its place.
   const again = afterChange || shownAt === location.href;
@@ -71,7 +73,7 @@ async function show({ again: afterChange, back, place }) {
   [shown, shownAt] = [view, location.href];
   const followed = !again && place?.link && main.querySelector(`a[href="${CSS.escape(place.link)}"]`);
   ((rowNow && rowNow()) || followed || main.querySelector("[data-focus]") || main).focus({ preventScroll: true });
-  countWaiting();
+  if (!isUnfinished()) countWaiting(); // a part would give a wrong figure, and slowly
   markExample(signal);
 }
 

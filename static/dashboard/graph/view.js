@@ -10,6 +10,7 @@ import { number } from "../format.js";
 import { dot } from "../parts.js";
 import { search } from "../search.js";
 import { failure, loading, nothing } from "../states.js";
+import { notIndexedYet } from "../unfinished.js";
 import { emptyMemory } from "../welcome.js";
 import { traceEntry } from "./absent.js";
 import { listenForGestures, ZOOM_STEP } from "./gestures.js";
@@ -70,6 +71,8 @@ export async function graphView({ place, signal }) {
           signal.throwIfAborted();
           fill(cover);
           address = viewAddress();
+        } else if (reply.unfinished) {
+          fill(cover, notIndexedYet());
         } else {
           fill(cover, narrowed ? nothing("No entry matches", "Loosen a filter, or pick a later day.") : emptyMemory());
         }

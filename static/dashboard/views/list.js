@@ -13,6 +13,7 @@ import { marked, search } from "../search.js";
 import { canWrite, hasSpaces, spaceBadge, titleWithSpace } from "../spaces.js";
 import { byline, marks, remarks } from "../standing.js";
 import { failure, nothing } from "../states.js";
+import { notIndexedYet } from "../unfinished.js";
 import { emptyMemory } from "../welcome.js";
 
 const PAGE = 50;
@@ -39,6 +40,7 @@ export async function listView({ place, signal }) {
     const { cursor, as_of, sort } = params();
     const page = await get("/entries", { ...activeFilters(), sort, cursor, limit: PAGE }, signal);
     if (!page.total) {
+      if (page.unfinished) return notIndexedYet();
       return Object.keys(activeFilters()).length ? nothing("No entry matches", "Loosen a filter.") : emptyMemory();
     }
     await includeHubs(choices.hubChoice, page.entries.flatMap((entry) => entry.part_of), signal);
@@ -82,7 +84,8 @@ export async function listView({ place, signal }) {
       limit < HITS.most && !reply.truncated
         ? h("button.quiet.small.more", { onclick: showMore }, "Show more")
         : h("p.muted", "A search ends here. Add a word or a filter to reach the others.");
-    const write = canWrite() && h("a", { href: href("/new", { title: q }) }, "Write it down");
+    const write = canWrite() && !reply.unfinished && h("a", { href: href("/new", { title: q }) }, "Write it down");
+    if (!reply.results.length && reply.unfinished) return notIndexedYet();
     if (!reply.results.length) return nothing("Nothing found", "Try other words, or loosen a filter. ", write);
     return [
       summary(
@@ -109,7 +112,11 @@ export async function listView({ place, signal }) {
   return { title: "Entries", element, place: () => ({ earlierCursors }) };
 }
 
-const shortfall = (degraded) => (degraded.startsWith("the space ") ? "Not all spaces searched" : "Keywords only");
+function shortfall(degraded) {
+  if (degraded.startsWith("the space ")) return "Not all spaces searched";
+  return /is being (built|checked)/.test(degraded) ? "May be incomplete" : "Keywords only";
+}
+
 const summary = (...parts) => h("p.summary.muted", { role: "status" }, parts);
 
 function row(entry) {
