@@ -26,8 +26,8 @@ def test_a_save_that_hangs_or_loses_its_reply_is_stored_once(team, open_page):
         page.route(_SAVES, lose_the_reply, times=1)
         press(page, verb)
         press(page, "Try again")
+        expect(toast(page)).to_contain_text(outcome)  # it may be gone by the time the entry has loaded
         expect(text_of(page)).to_have_text(content)
-        expect(toast(page)).to_contain_text(outcome)
 
     save_twice("3 m.", "Create", "Created.")
     follow(page, "Edit")
@@ -51,11 +51,10 @@ def test_a_save_that_hangs_or_loses_its_reply_is_stored_once(team, open_page):
 
 
 def test_true_since_can_be_today_and_can_be_cleared(team, open_page):
-    today = in_days(0)
     first = team.add("Depth", "3 m.")
     page = open_page(team.key, f"/entries/{first}/edit?supersede=true")
     page.get_by_label("Content").fill("4 m.")
-    page.get_by_label("True since").fill(today)
+    page.get_by_label("True since").fill(in_days(0))
     press(page, "Supersede")
     expect(text_of(page)).to_have_text("4 m.")
 
@@ -64,7 +63,8 @@ def test_true_since_can_be_today_and_can_be_cleared(team, open_page):
     page.get_by_label("True since").fill("")
     press(page, "Save")
     expect(text_of(page)).to_have_text("9 m.")
-    assert team.recall(backdated)["valid_at"].startswith(today)
+    entry = team.recall(backdated)
+    assert entry["valid_at"][:10] == entry["recorded_at"][:10]
 
 
 def test_a_draft_goes_only_when_its_author_says_so(team, open_page):

@@ -99,6 +99,7 @@ def test_a_change_whose_reply_was_lost_is_not_made_twice(team, open_page):
 
 
 def test_the_timeline_tells_who_did_what_and_when(service, team, open_page):
+    began = now()
     colleague = bearer(service.admin.create_key(team.name, "colleague", "writer")["api_key"])
     hub, cited = team.add("Aquarium", "A project.", entry_type="hub"), team.add("The pump")
     first = team.add("Depth", "3 m.", valid_at="2021-05-01")
@@ -112,7 +113,7 @@ def test_the_timeline_tells_who_did_what_and_when(service, team, open_page):
     verbs = ["New version", "Brought back", "Deleted", "Restored", "Edited", "Written"]
     expect(steps.locator("strong")).to_have_text(verbs)
     expect(steps.filter(has_text="colleague").locator("strong")).to_have_text(["Deleted", "Restored"])
-    expect(steps.filter(has_text=str(now().year))).to_have_count(len(verbs))
+    expect(steps.filter(has_text=re.compile(f"{began.year}|{now().year}"))).to_have_count(len(verbs))
     expect(steps.first).to_contain_text("true since 1 Jan 2024")
     expect(steps.last).to_contain_text("true since 1 May 2021")
 

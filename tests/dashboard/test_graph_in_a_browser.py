@@ -30,6 +30,10 @@ RECORDER = """(() => {
 def open_graph(open_page):
     def open_graph(team, path="/", **options):
         page = open_page(team.key, path, script=RECORDER, **options)
+        if team.get("/example")["entries"]:
+            # Its bar comes with a reply of its own, and moves the canvas.
+            expect(page.get_by_label("Example", exact=True)).to_be_visible()
+            page.evaluate("new Promise(requestAnimationFrame)")
         settled(page)
         return page
 

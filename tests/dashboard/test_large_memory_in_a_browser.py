@@ -24,6 +24,7 @@ def test_a_long_job_shows_in_a_bar_or_in_place_of_the_spinner(team, open_page, m
         follow(page, "Health")
         expect(page.locator("main").get_by_role("progressbar", name="Embedding")).to_be_visible()
         expect(bar).to_be_hidden()
+        eventually(lambda: page.evaluate("null") or held)  # routes are handled only during a call to the page
         held[0].continue_()
         expect(bar).to_be_visible()
     expect(bar).to_be_hidden()

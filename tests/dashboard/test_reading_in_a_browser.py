@@ -179,7 +179,9 @@ def test_an_entry_asked_for_before_its_time_leads_to_today(team, open_page):
 def test_a_single_user_logs_in_with_the_key_and_out_again(open_single_users_page):
     page = open_single_users_page("/doctor", api_key="my-key")
     page.get_by_label("Key").fill("my-key")
-    press(page, "Log in")
+    # A view asks for these once it is drawn, and after the log-out they would be refused.
+    with page.expect_response("**/api/agenda*"), page.expect_response("**/api/example*"):
+        press(page, "Log in")
     expect(heading(page)).to_have_text("Health")
     press(page, "Log out")
     expect(heading(page)).to_have_text("Log in")

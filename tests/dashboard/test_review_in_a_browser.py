@@ -139,6 +139,7 @@ def test_an_end_is_set_in_the_editor_and_moved_in_review(team, open_page):
     press(page, "Save")
     expect(page.locator("article .badge")).to_have_text("pinned")
     follow(page, "Review, 1 waiting")
+    expect(heading(page)).to_have_text("Review")  # the entry has that button too
     press(page, "Extend…")
     page.get_by_role("dialog").get_by_label("Valid until").fill(end := in_days(40))
     page.keyboard.press("Enter")

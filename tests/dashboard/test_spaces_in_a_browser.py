@@ -89,6 +89,7 @@ def test_a_draft_stays_with_its_space_and_its_person(company, open_as):
     expect(title).to_have_value("I dread Mondays")
     switcher(page).select_option(company.shop)
     expect(title).to_have_value("")
+    expect(page.get_by_label("Preview")).to_contain_text("Untitled")  # the next login would have it refused
 
     reader = company.member("reader")
     log_in(page, reader)

@@ -146,9 +146,11 @@ def test_a_schema_edit_outlasts_a_login_and_overwrites_no_colleagues(service, op
     expect(page.get_by_role("status")).to_contain_text("is saved")
 
     service.admin.save_schema(team, schema=schema("later"))
+    page.wait_for_load_state()  # without its scripts, the page asks nothing
     press(page, "Use the standard schema")
     agree(page, "Use the standard schema")
     expect(alert).to_contain_text("Someone has changed the schema")
+    page.wait_for_load_state()
     box.fill("private")
     press(page, "Log out")
     agree(page, "Discard and log out")
@@ -200,9 +202,11 @@ def test_a_page_that_is_out_of_date_changes_nothing_and_says_why(service, open_p
         409,
     ]
 
+    page.wait_for_load_state()  # without its scripts, the page asks nothing
     press(page, "Suspend")
     agree(page, "Suspend")
     expect(status).to_have_text("The team is suspended.")
+    page.wait_for_load_state()  # a script takes the notice out of the address
     service.admin.revoke_team(team)
     press(page, "Resume")
     expect(alert).to_contain_text("revoked meanwhile")

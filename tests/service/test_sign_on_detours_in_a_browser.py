@@ -18,12 +18,15 @@ def test_a_request_outlasts_failures_a_login_and_a_change_of_account(service, pr
     with provider.misbehaving(claims={"nonce": "another"}):
         at_the_provider(page, first)
         page.get_by_role("link", name="Back to your link").click()
+    expect(page.get_by_role("link", name="Log in to join with it")).to_be_visible()
+    page.wait_for_load_state()  # a script keeps the link's token for the way back
     page.context.clear_cookies()  # the provider's, so that it asks again
     page.get_by_role("link", name="Log in to join with it").click()
     start(page)
     with page.expect_request("**/login/sso/callback?*") as callback:
         at_the_provider(page, first)
     expect(page.get_by_role("button", name=f"Join as {first}")).to_be_visible()
+    page.wait_for_load_state()
 
     page.get_by_role("link", name="Log in to join with it").click()
     with page.expect_request(lambda request: "prompt=login" in request.url):

@@ -11,6 +11,7 @@ from tests.support.service import unique
 
 
 def confirm(page, within, name):
+    page.wait_for_load_state()  # without its scripts, the page asks nothing
     press(within, name)
     press(page.get_by_role("dialog"), name)
 
@@ -94,6 +95,7 @@ def test_an_operator_removes_someone_then_exports_and_erases_their_space(service
     confirm(page, page.get_by_role("row").filter(has=page.get_by_text(ana.name, exact=True)), "Remove")
     left = page.get_by_role("region", name=ana.name, exact=True)
     expect(left).to_contain_text(f"deploys in {team}")
+    page.wait_for_load_state()  # a download would call off the loading of its scripts
     with page.expect_download() as download:
         press(left, "Download archive")
     assert download.value.suggested_filename.endswith(".tar.gz")
