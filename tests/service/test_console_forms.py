@@ -146,7 +146,7 @@ def test_a_schema_edit_outlasts_a_login_and_overwrites_no_colleagues(service, op
     expect(page.get_by_role("status")).to_contain_text("is saved")
 
     service.admin.save_schema(team, schema=schema("later"))
-    page.wait_for_load_state()  # without its scripts, the page asks nothing
+    page.wait_for_load_state()  # for its scripts
     press(page, "Use the standard schema")
     agree(page, "Use the standard schema")
     expect(alert).to_contain_text("Someone has changed the schema")
@@ -202,7 +202,7 @@ def test_a_page_that_is_out_of_date_changes_nothing_and_says_why(service, open_p
         409,
     ]
 
-    page.wait_for_load_state()  # without its scripts, the page asks nothing
+    page.wait_for_load_state()  # for its scripts
     press(page, "Suspend")
     agree(page, "Suspend")
     expect(status).to_have_text("The team is suspended.")
@@ -215,6 +215,17 @@ def test_a_page_that_is_out_of_date_changes_nothing_and_says_why(service, open_p
     page.evaluate("history.go(-2)")  # a page from the cache reloads, which would call off a second Back
     expect(page.get_by_role("button", name="Suspend")).to_be_visible()
     expect(page.locator("main")).not_to_contain_text("suspended")
+
+
+def test_a_page_asks_before_harm_even_while_its_other_scripts_are_on_their_way(service, open_page):
+    team, _ = service.team()
+    page = open_page("/admin", ADMIN_KEY)
+    page.route("**/static/drafts.js", lambda route: None)  # never answered
+    page.goto(f"/admin/teams/{team}", wait_until="commit")
+    page.locator("dialog#confirm").wait_for(state="attached")
+    press(page, "Suspend")
+    expect(page.get_by_role("dialog")).to_be_visible()
+    assert page.evaluate("document.readyState") != "complete"
 
 
 def test_on_small_screens_actions_are_in_reach_and_dialogs_hold_the_focus(service, open_page):

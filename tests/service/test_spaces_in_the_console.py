@@ -11,7 +11,7 @@ from tests.support.service import unique
 
 
 def confirm(page, within, name):
-    page.wait_for_load_state()  # without its scripts, the page asks nothing
+    page.wait_for_load_state()  # for its scripts
     press(within, name)
     press(page.get_by_role("dialog"), name)
 
