@@ -4,6 +4,7 @@ from contextlib import ExitStack, closing
 import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import expect, sync_playwright
 
 from inkwell.index.models import ModelLoader
 from tests.support.memory import Memory
@@ -15,6 +16,7 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+expect.set_options(timeout=30_000)
 
 # A developer's own settings must not reach a test.
 for name in [name for name in os.environ if name.startswith("INKWELL_") and "_TEST_" not in name]:
@@ -87,8 +89,6 @@ def _loaded(name):
 @pytest.fixture(scope="module")
 def browser():
     """Chromium under Playwright. A module that uses it cannot also hold async tests."""
-    from playwright.sync_api import sync_playwright
-
     path = require("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import httpx
 import pytest
-from playwright.sync_api import expect
 
 from inkwell.domain.principal import COMMAND_LINE
 from tests.support.clients import Agent, bearer
@@ -13,7 +12,6 @@ from tests.support.operations import Tools
 from tests.support.servers import server_thread
 from tests.support.service import http_client, live_service
 
-expect.set_options(timeout=30_000)
 _CUT_OFF = re.compile(r"net::ERR_|status of (40[0134]|429|503)")
 
 

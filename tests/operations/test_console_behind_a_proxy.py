@@ -10,8 +10,6 @@ from tests.support.programs import require
 from tests.support.servers import ADMIN_KEY
 from tests.support.service import Connector, live_service
 
-expect.set_options(timeout=30_000)
-
 
 @pytest.fixture(scope="module")
 def chromium():

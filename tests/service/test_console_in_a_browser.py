@@ -9,7 +9,6 @@ from tests.support.servers import ADMIN_KEY
 from tests.support.service import PASSWORD, Connector
 
 MARKUP = '"><img src=x onerror=alert(1)><b id=pwned>'
-expect.set_options(timeout=30_000)
 
 
 def press(within, name):

@@ -7,8 +7,6 @@ from playwright.sync_api import expect
 from tests.support.servers import ADMIN_KEY, server_thread
 from tests.support.service import PASSWORD, Connector, http_client, unique
 
-expect.set_options(timeout=30_000)
-
 
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)

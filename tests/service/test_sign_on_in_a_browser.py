@@ -10,8 +10,6 @@ from tests.support.identity_provider import running_provider
 from tests.support.servers import ADMIN_KEY
 from tests.support.service import PASSWORD, Connector, live_service
 
-expect.set_options(timeout=30_000)
-
 
 @pytest.fixture(scope="module")
 def service_settings(provider):
