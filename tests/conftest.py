@@ -1,4 +1,5 @@
 import os
+import threading
 from contextlib import ExitStack, closing
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import HealthCheck, settings
 from playwright.sync_api import expect, sync_playwright
 
 from inkwell.index.models import ModelLoader
+from inkwell.memory.indexer import Indexer
 from tests.support.memory import Memory
 from tests.support.models import DEFAULT_MODEL, ONNX_MODEL, write_static_model
 from tests.support.programs import require, unavailable
@@ -54,6 +56,20 @@ def open_memory():
 def memory(open_memory, tmp_path):
     """An empty base with no model."""
     return open_memory(tmp_path / "base")
+
+
+@pytest.fixture
+def held_checks(monkeypatch):
+    """No large memory's check begins until this event is set."""
+    go_on, complete = threading.Event(), Indexer.complete
+
+    def held(self, job):
+        while not go_on.wait(0.01):
+            job._require_open()
+        return complete(self, job)
+
+    monkeypatch.setattr(Indexer, "complete", held)
+    return go_on
 
 
 @pytest.fixture(scope="session")

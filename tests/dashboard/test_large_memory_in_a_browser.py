@@ -1,12 +1,10 @@
 """Progress, and the choice among very many hubs, in Chromium."""
 
-import threading
 from uuid import uuid4
 
 from playwright.sync_api import expect
 
 from inkwell.index.activity import Activities
-from inkwell.memory.indexer import Indexer
 from tests.dashboard.pages import follow, press, visit
 from tests.support.servers import eventually
 
@@ -30,14 +28,9 @@ def test_a_long_job_shows_in_a_bar_or_in_place_of_the_spinner(team, open_page, m
     expect(bar).to_be_hidden()
 
 
-def test_a_part_of_the_index_is_not_shown_as_the_whole(open_single_users_page, tmp_path, monkeypatch):
-    def held(indexer, job):
-        while not go_on.wait(0.01):
-            job._require_open()
-        return complete(indexer, job)
-
-    go_on, complete = threading.Event(), Indexer.complete
-    monkeypatch.setattr(Indexer, "complete", held)
+def test_a_part_of_the_index_is_not_shown_as_the_whole(
+    held_checks, open_single_users_page, tmp_path, monkeypatch
+):
     monkeypatch.setattr("inkwell.memory.indexer.LARGE", 2)
     (tmp_path / "entries").mkdir()
     for number in range(3):
@@ -49,7 +42,7 @@ def test_a_part_of_the_index_is_not_shown_as_the_whole(open_single_users_page, t
         expect(page.locator("main .state")).to_contain_text("Nothing indexed here yet")
         expect(bar).to_be_visible()
 
-    go_on.set()
+    held_checks.set()
     eventually(lambda: "warnings" not in page.request.get("/api/entries").json())
     press(bar, "Look again")
     expect(page.locator(".results > li")).to_have_count(3)

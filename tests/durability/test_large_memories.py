@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import threading
 import time
 from contextlib import closing
 from pathlib import Path
@@ -19,7 +18,6 @@ from inkwell.index.pace import Pace
 from inkwell.memory import filling, folder_job, indexer, live_index, remember
 from inkwell.memory.briefing import BriefingRequest, briefing
 from inkwell.memory.folder_job import FolderJob
-from inkwell.memory.indexer import Indexer
 from inkwell.memory.live_index import LiveIndex
 from inkwell.memory.space import Space, read_together
 from inkwell.memory.watcher import Watcher
@@ -57,20 +55,6 @@ def impatient(monkeypatch):
     wait = LiveIndex.wait_until_whole
     monkeypatch.setattr(dispatcher, "_SECONDS_FOR_A_MISSING_ENTRY", 0)
     monkeypatch.setattr(wait, "__defaults__", (0, *wait.__defaults__[1:]))
-
-
-@pytest.fixture
-def held_checks(monkeypatch):
-    """No check begins until this event is set."""
-    go_on, complete = threading.Event(), Indexer.complete
-
-    def held(self, job):
-        while not go_on.wait(0.01):
-            job._require_open()
-        return complete(self, job)
-
-    monkeypatch.setattr(Indexer, "complete", held)
-    return go_on
 
 
 @pytest.fixture

@@ -219,13 +219,19 @@ def test_a_single_user_is_served_from_a_read_only_disk(disk, admin_db, spares):
     assert not spares()
 
 
+def without_roots(*capabilities):
+    """What goes before a command, for file modes to bind it."""
+    dropped = ",".join(f"-{name}" for name in capabilities)
+    return [require("setpriv"), f"--bounding-set={dropped}"] if os.geteuid() == 0 else []
+
+
 @pytest.mark.parametrize("closed", [".", "index", "index/inkwell.db"])
 def test_a_command_without_permission_reads_and_is_told_why_it_cannot_write(closed, memory, spares):
     memory.add("Walrus")
     memory.close()
     (memory.entries / "by-hand.md").write_text("# Walrus tusks\n")
     (memory.folder / closed).chmod(0o500)
-    without_override = [require("setpriv"), "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    without_override = without_roots("dac_override")
     if subprocess.run([*without_override, "test", "!", "-w", memory.folder / closed]).returncode:
         pytest.skip("this root cannot give up its right to write everywhere")
     options = {"command": [*without_override, *INKWELL], "data_path": memory.folder}
@@ -240,8 +246,7 @@ def test_entries_that_may_be_listed_but_not_entered_are_no_empty_memory(has_an_i
     memory.close()
     if not has_an_index:
         shutil.rmtree(memory.folder / "index")
-    overrides = "--bounding-set=-dac_override,-dac_read_search"
-    without_override = [require("setpriv"), overrides] if os.geteuid() == 0 else []
+    without_override = without_roots("dac_override", "dac_read_search")
     memory.entries.chmod(0o600)
     try:
         if subprocess.run([*without_override, "test", "!", "-x", memory.entries]).returncode:
