@@ -72,11 +72,12 @@ class Indexer:
             started = time.monotonic()
             stale = self._stale(job, None)
             seconds = time.monotonic() - started
+        is_a_build = len(stale.new) > LARGE
         with job.index.reading() as catalog:
-            is_partial = catalog.expected() is not None or len(stale.new) > LARGE
+            is_partial = catalog.expected() is not None or is_a_build
         if is_partial:
             self.expect(job, len(stale.new))
-        with job.one_of(job.index.pace.builds) if len(stale.new) > LARGE else nullcontext():
+        with job.one_of(job.index.pace.builds) if is_a_build else nullcontext():
             self._take_in(job, stale)
         if is_partial:
             with job.turn(), job.index.updating() as update:

@@ -56,9 +56,8 @@ class Opener:
 
     def build(self, path: Path, progress: Progress) -> Index:
         """At home, for the holder of the write lock."""
-        self._indexer.files.more_than(
-            0
-        )  # a folder that cannot be listed must not cost the index that is there
+        # A folder that cannot be listed must not cost the index that is there.
+        self._indexer.files.more_than(0)
         log.info("Building the index at %s", path)
         with storage_errors("create the index"):
             index = Index.create(path, *self._settings)
